@@ -1,0 +1,43 @@
+"""The ``woodlot`` command.
+
+Each subcommand is a module with ``add_arguments(parser)`` and ``run(arguments)``. Only the chosen
+one is imported, so that ``woodlot --help`` is instant.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import Error
+
+COMMANDS = {
+    "demo": "train on the shipped recordings and run them on the simulated SoC",
+    "train": "train a gesture recogniser, evaluate it and compile it",
+    "compile": "compile a model trained elsewhere",
+    "info": "say what an image holds, where it fits and how fast it will be",
+    "run": "predict, on the golden model, the simulated SoC or a board",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="woodlot", description="One bitstream, any forest.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:
+                module = import_module(f".{name}", __name__)
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        arguments = parser.parse_args(words)
+        return arguments.run(arguments) or 0
+    except (Error, OSError) as error:
+        print(f"woodlot: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("woodlot: interrupted", file=sys.stderr)
+        return _INTERRUPTED

@@ -1,0 +1,23 @@
+"""Print a command's result, as a table for people or as JSON for programs."""
+
+import argparse
+import json
+from collections.abc import Mapping
+from typing import Any
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    """Give a command that reports its ``--json`` option."""
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def report(
+    arguments: argparse.Namespace, figures: Mapping[str, Any], lines: Mapping[str, str]
+) -> None:
+    """Print ``figures`` if JSON was asked for, otherwise ``lines`` in two columns."""
+    if arguments.json:
+        print(json.dumps(figures, indent=2))
+        return
+    width = max(map(len, lines))
+    for name, text in lines.items():
+        print(f"{name:<{width}}  {text}")

@@ -1,0 +1,1 @@
+"""The integer front ends, shared by training and the golden model."""

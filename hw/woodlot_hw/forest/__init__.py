@@ -1,0 +1,1 @@
+"""The tree engine: walkers, the scheduler that bounds them, and their path to flash."""
