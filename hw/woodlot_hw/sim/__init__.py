@@ -1,0 +1,1 @@
+"""Simulation under Verilator: cocotb benches for blocks, and the whole SoC through ctypes."""

@@ -1,0 +1,22 @@
+"""Turn a design into the Verilog files that a simulator reads."""
+
+from typing import Any
+
+from amaranth.back import verilog
+
+
+class _Sources:
+    """Stands in for a platform, to collect the Verilog that a design brings with it."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, str] = {}
+
+    def add_file(self, name: str, text: str) -> None:
+        self.files[name] = text
+
+
+def verilog_sources(component: Any) -> dict[str, str]:
+    """Texts by file name. They do not depend on where in the Python source a signal was made."""
+    platform = _Sources()
+    top = verilog.convert(component, name="top", platform=platform, emit_src=False)
+    return {**platform.files, "top.v": top}

@@ -1,0 +1,61 @@
+"""What an SoC is built with."""
+
+from dataclasses import dataclass, field
+
+from ..errors import Error
+from ..forest.config import EngineConfig
+from ..forest.ports import FLASH_ADDRESS_BITS
+
+DEFAULT_BAUD = 1_000_000
+#: Every flash chip we know erases in blocks that divide this.
+_ERASE_BYTES = 256 * 1024
+_LEAST_CYCLES_PER_BIT = 8
+_BAUD_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, kw_only=True)
+class SocConfig:
+    """The defaults are the Nexys4's.
+
+    Parameters
+    ----------
+    engine
+        The size of the accelerator.
+    clock_hz
+        The frequency of ``sync``.
+    baud
+        The rate of the UART.
+    flash_hz
+        The fastest flash clock that the firmware may choose.
+    model_start, model_end
+        The flash addresses between which models are kept. Nothing outside them is ever written.
+    ram_bytes
+        Memory for the firmware, its stack and the link's buffers.
+    """
+
+    engine: EngineConfig = field(default_factory=EngineConfig)
+    clock_hz: int = 100_000_000
+    baud: int = DEFAULT_BAUD
+    flash_hz: int = 25_000_000
+    model_start: int = 0x40_0000
+    model_end: int = 1 << FLASH_ADDRESS_BITS
+    ram_bytes: int = 32 * 1024
+
+    def __post_init__(self) -> None:
+        cycles = self.cycles_per_bit
+        if (
+            cycles < _LEAST_CYCLES_PER_BIT
+            or abs(self.clock_hz / cycles / self.baud - 1) > _BAUD_TOLERANCE
+        ):
+            raise Error(f"a clock of {self.clock_hz:,} Hz cannot make {self.baud:,} baud")
+        if not 0 <= self.model_start < self.model_end <= 1 << FLASH_ADDRESS_BITS:
+            raise Error("the model area must lie in the first 16 MiB of flash")
+        if self.model_start % _ERASE_BYTES or self.model_end % _ERASE_BYTES:
+            raise Error("the model area must start and end on multiples of 256 KiB")
+        if self.ram_bytes & (self.ram_bytes - 1):
+            raise Error(f"ram_bytes must be a power of two, not {self.ram_bytes}")
+
+    @property
+    def cycles_per_bit(self) -> int:
+        """The UART's divisor."""
+        return round(self.clock_hz / self.baud)
