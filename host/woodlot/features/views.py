@@ -19,6 +19,8 @@ _CENTRED, _CHANGE, _SUMMARY = (
     int(gestures.View[name]) for name in ("CENTRED", "CHANGE", "SUMMARY")
 )
 _MINIMUM, _MAXIMUM, _DEVIATION, _RMS, _MEAN = (int(member) for member in gestures.Summary)
+#: So many recordings stay in the cache while all their columns are computed.
+_CACHED_RECORDINGS = 64
 
 
 class Aligned(NamedTuple):
@@ -100,3 +102,18 @@ def column_value(aligned: Aligned, recording: int, template: int, column: int) -
     if view == _CENTRED:
         return mean - wide(aligned.summaries[recording, _MEAN, channel]) + MIDDLE
     return mean
+
+
+@njit(cache=True, nogil=True)
+def column_values(
+    aligned: Aligned, template: int, columns: NDArray[np.uint16]
+) -> NDArray[np.uint16]:
+    """A table of (columns, recordings), clipped to 16 bits, which changes no comparison."""
+    count = len(aligned.codes)
+    values = np.empty((len(columns), count), np.uint16)
+    for first in range(0, count, _CACHED_RECORDINGS):
+        for place, column in enumerate(columns):
+            for n in range(first, min(first + _CACHED_RECORDINGS, count)):
+                value = column_value(aligned, n, template, wide(column))
+                values[place, n] = min(max(value, 0), 0xFFFF)
+    return values
