@@ -1,8 +1,12 @@
 """Turn a design into the Verilog files that a simulator reads."""
 
+import re
 from typing import Any
 
 from amaranth.back import verilog
+
+# Memories start at zero anyway, and spelling that out word by word is most of a large build.
+_ZERO_WORD = re.compile(r"^ +\S+ ?\[\d+\] = \d+'[hd]0+;\n", re.MULTILINE)
 
 
 class _Sources:
@@ -19,4 +23,4 @@ def verilog_sources(component: Any) -> dict[str, str]:
     """Texts by file name. They do not depend on where in the Python source a signal was made."""
     platform = _Sources()
     top = verilog.convert(component, name="top", platform=platform, emit_src=False)
-    return {**platform.files, "top.v": top}
+    return {**platform.files, "top.v": _ZERO_WORD.sub("", top)}
