@@ -1,0 +1,1 @@
+"""One module per board, each with a ``BOARD``. A module added here is found by itself."""
