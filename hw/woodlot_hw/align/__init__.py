@@ -1,0 +1,1 @@
+"""The engine's feature side: it takes samples in and tells the walkers which way splits go."""

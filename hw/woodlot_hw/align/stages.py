@@ -1,0 +1,52 @@
+"""What the pipelines here are made of: registers, tables in LUTs, and a priority encoder."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib.memory import Memory
+
+
+def delayed(m: Module, value: Any, cycles: int = 1, *, reset: bool = False) -> Any:
+    """``value`` as it was ``cycles`` ago. Only flags that start something need a ``reset``."""
+    for _ in range(cycles):
+        stage = Signal(value.shape(), reset_less=not reset)
+        m.d.sync += stage.eq(value)
+        value = stage
+    return value
+
+
+def lut_ram(m: Module, name: str, shape: Any, depth: int) -> Memory:
+    """Add a memory that stays out of block RAM, all of which the trees and samples need."""
+    m.submodules[name] = memory = Memory(
+        shape=shape, depth=depth, init=[], attrs={"ram_style": "distributed"}
+    )
+    return memory
+
+
+def write(m: Module, memory: Memory, address: Any, word: Any, enable: Any) -> Any:
+    """Give a memory a write port, and return the port."""
+    port = memory.write_port()
+    m.d.comb += [port.addr.eq(address), port.data.eq(word), port.en.eq(enable)]
+    return port
+
+
+def read(m: Module, memory: Memory, address: Any, *, after: Any = None) -> Any:
+    """The word at ``address``, a cycle later; it includes what write port ``after`` was storing."""
+    port = memory.read_port(transparent_for=[] if after is None else [after])
+    m.d.comb += port.addr.eq(address)
+    return port.data
+
+
+def peek(m: Module, memory: Memory, address: Any) -> Any:
+    """The word at ``address``, in the same cycle."""
+    port = memory.read_port(domain="comb")
+    m.d.comb += port.addr.eq(address)
+    return port.data
+
+
+def highest_bit(bits: Value) -> Value:
+    """The place of the highest one among a power of two of bits, or zero if there is none."""
+    if len(bits) == 1:
+        return Const(0, 0)
+    low, high = bits[: len(bits) // 2], bits[len(bits) // 2 :]
+    return Cat(Mux(high.any(), highest_bit(high), highest_bit(low)), high.any())
