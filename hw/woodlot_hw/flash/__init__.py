@@ -1,0 +1,1 @@
+"""The quad SPI flash controller: bursts for the engine, raw commands for the firmware."""
