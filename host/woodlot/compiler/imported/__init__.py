@@ -1,0 +1,55 @@
+"""Compile a model from scikit-learn, XGBoost or LightGBM so that it gives that library's answers.
+
+A module per library describes the model as a ``Source``. Then ``columns`` turns its thresholds into
+ranks and ``scores`` turns its leaves into integers, which is the ``Forest`` that the packer takes.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from woodlot_hw.format.image import Section
+
+from ...image import Image
+from ..forest import Forest
+from ..packer import pack
+from .columns import assign_columns
+from .models import describe, describe_file
+from .scores import quantise
+from .source import Source
+
+
+def compile_imported(model: Any, *, allow_pickle: bool = False) -> Image:
+    """Compile a fitted model, or the file that it was saved in.
+
+    Loading a pickle runs whatever code it holds, so one is refused unless ``allow_pickle`` is set.
+    """
+    if isinstance(model, str | os.PathLike):
+        return compile_source(describe_file(Path(model), allow_pickle=allow_pickle))
+    return compile_source(describe(model))
+
+
+def compile_source(source: Source) -> Image:
+    """Compile a model that has been described already."""
+    columns = assign_columns(source)
+    scores = quantise(source)
+    forest = Forest(
+        inputs=columns.ranks.columns,
+        biases=scores.biases,
+        roots=source.trees.roots,
+        groups=scores.groups,
+        columns=columns.columns,
+        thresholds=columns.thresholds,
+        children=source.trees.children,
+        heat=source.trees.heat,
+        term_starts=scores.term_starts,
+        term_outputs=scores.term_outputs,
+        term_values=scores.term_values,
+        vote_shift=scores.vote_shift,
+    )
+    about: dict[str, Any] = {"kind": "regressor", "source": source.name, "features": source.names}
+    if source.labels is not None:
+        about.update(
+            kind="classifier", labels=source.labels.tolist(), label_type=source.labels.dtype.str
+        )
+    return pack(forest, about=about | scores.about, sections={Section.RANKS: bytes(columns.ranks)})
