@@ -3,8 +3,12 @@
 import re
 from typing import Any
 
+from amaranth import Const, Value
 from amaranth.back import verilog
+from amaranth.hdl._ir import PortDirection
+from amaranth.lib.wiring import In, Out
 
+_DIRECTIONS = {In: PortDirection.Input, Out: PortDirection.Output}
 # Memories start at zero anyway, and spelling that out word by word is most of a large build.
 _ZERO_WORD = re.compile(r"^ +\S+ ?\[\d+\] = \d+'[hd]0+;\n", re.MULTILINE)
 
@@ -22,5 +26,11 @@ class _Sources:
 def verilog_sources(component: Any) -> dict[str, str]:
     """Texts by file name. They do not depend on where in the Python source a signal was made."""
     platform = _Sources()
-    top = verilog.convert(component, name="top", platform=platform, emit_src=False)
+    # A stream that is always ready has a constant for that port, which `convert` would refuse.
+    ports = {
+        "__".join(map(str, path)): (Value.cast(value), _DIRECTIONS[member.flow])
+        for path, member, value in component.signature.flatten(component)
+        if not isinstance(value, Const)
+    }
+    top = verilog.convert(component, name="top", platform=platform, ports=ports, emit_src=False)
     return {**platform.files, "top.v": _ZERO_WORD.sub("", top)}
