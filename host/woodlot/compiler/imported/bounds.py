@@ -1,5 +1,6 @@
 """How far an image's probabilities or values can lie from those of the model's own library."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -150,3 +151,16 @@ class Accuracy:
         if link == "signed_square":
             return np.asarray(errors * (2 * np.sqrt(self._sizes) + errors))
         return errors
+
+
+def in_words(about: Mapping[str, Any]) -> str:
+    """An image's bounds, for people."""
+    words = f"at most {about['error_bound']:.2g}"
+    if "relative_error_bound" in about:
+        words += f", and {about['relative_error_bound']:.2g} of the value"
+    if "worst_case_error" in about:
+        words += (
+            f" (or {about['worst_case_error']:.2g}, if every rounding in the library's own "
+            "float32 sums went the same way)"
+        )
+    return words

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .trees import CategorySets, Trees
 
-#: From features and category codes to the greatest value below each category, and the greatest in it.
+#: From features and codes to the greatest value below each category, and the greatest in it.
 Limits = Callable[[NDArray[Any], NDArray[np.int64]], tuple[NDArray[Any], NDArray[Any]]]
 
 

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.image import Outline
 from woodlot_hw.format.nodes import SCORE_BITS, VALUE_BITS
-from woodlot_hw.format.records import position
 
 from .bounds import TOLERANCE, Accuracy, Spread
 from .source import FENCES, Source
@@ -19,8 +17,6 @@ _GOAL = TOLERANCE / 10
 _HEADROOM = 2**-20
 #: The least size that is scaled up to fill its bits, so that scales stay finite.
 _NEGLIGIBLE = 2.0**-900
-#: The greatest ``Outline.unit_shift``.
-_MAX_VOTE_SHIFT = position(Outline, "unit_shift")[1]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,7 +68,7 @@ def quantise(source: Source) -> Scores:
         term_starts=np.cumsum(terms),
         term_outputs=(spread.margins[places][counted] + source.is_binary).astype(np.uint8),
         term_values=values[counted].astype(np.int64),
-        vote_shift=int(shifts[0]) if source.voters else None,
+        vote_shift=int(shifts[0]) if source.voters and shifts[0] < VALUE_BITS else None,
         about=about | {"binary": source.is_binary} | accuracy.statement(shifts),
     )
 
@@ -97,8 +93,6 @@ def _choose_shifts(
     # Constants must stay whole numbers in float64, even if no leaf differs from another.
     exact = _room(52, spread.magnitudes if source.labels is None else spread.magnitudes.max())
     finest = np.minimum(_room(SCORE_BITS - 1, totals), exact)
-    if source.voters:
-        finest = np.minimum(finest, _MAX_VOTE_SHIFT)
     shifts = np.minimum(_room(VALUE_BITS, largest), finest)
     while (shifts < finest).any() and not accuracy.is_within(_GOAL, shifts):
         shifts = np.minimum(shifts + 1, finest)
