@@ -10,9 +10,9 @@ from amaranth.utils import exact_log2
 from ..forest.ports import Load
 from ..format.gestures import GUIDE_BITS, MAX_FRAMES, MAX_TEMPLATES, Alignment, TemplateHalf
 from ..format.image import Section
+from ..pipeline import delayed, lut_ram, read, write
 from .ports import FRAME_BITS, Guides, loading
 from .raster import Step
-from .stages import delayed, lut_ram, read, write
 
 #: Some path reaches any cell in ``MAX_FRAMES`` steps, each below 2 ** 11 + 2 ** 10.
 COST_BITS = 17
@@ -67,7 +67,7 @@ class CellPipeline(wiring.Component):
 
         # Cycle 2: fetch the cell above. The one fetched before it is the diagonal neighbour.
         rows = lut_ram(m, "rows", Cell, self._depth)
-        above = read(m, rows, places[2])
+        above = read(m, rows, steps[2].fetch)
         diagonal_cost = Signal(COST_BITS, reset_less=True)
         diagonal_path = Signal(Path, reset_less=True)
         with m.If(steps[2].first_row):

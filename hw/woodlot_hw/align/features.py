@@ -11,11 +11,11 @@ from ..forest.config import EngineConfig
 from ..forest.ports import SLOT_BITS, Load, Query, in_slot
 from ..format.image import Outline, Section
 from ..format.nodes import CODE_BITS, MAX_COLUMNS
+from ..pipeline import delayed
 from .lookup import Lookup
 from .plain import PlainLookup
 from .ports import WordWrite, loading
 from .recording import Recording
-from .stages import delayed
 
 
 class Features(wiring.Component):

@@ -18,8 +18,8 @@ from ..format.gestures import (
 )
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
+from ..pipeline import delayed, lut_ram, read, write
 from .ports import CHANNEL_BITS, FRAME_BITS, Guides, Reading, loading
-from .stages import delayed, lut_ram, read, write
 
 _PAIRS = GUIDES // 2
 _SUM_BITS = 2 * CODE_BITS + CHANNEL_BITS - 1

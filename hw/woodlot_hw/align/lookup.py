@@ -22,6 +22,7 @@ from ..format.gestures import (
     View,
 )
 from ..format.nodes import CODE_BITS, MAX_COLUMNS, MISSING, PlainColumn
+from ..pipeline import delayed, lut_ram, peek, read, write
 from .ports import (
     ADDRESS_BITS,
     CHANNEL_BITS,
@@ -34,7 +35,6 @@ from .ports import (
     WordWrite,
     span_writes,
 )
-from .stages import delayed, lut_ram, peek, read, write
 
 
 class Part(enum.IntEnum):

@@ -10,7 +10,7 @@ from amaranth.utils import exact_log2
 
 from ..forest.ports import Query, in_slot
 from ..format.nodes import CODE_BITS, MISSING, PlainColumn
-from .stages import delayed, peek, write
+from ..pipeline import delayed, peek, write
 
 
 class PlainLookup(wiring.Component):

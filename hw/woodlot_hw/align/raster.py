@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -15,7 +15,6 @@ from .timing import SHORTEST_RUN
 class Step(data.Struct):
     """A cell: frame ``row`` of the recording against frame ``column`` of a batch of templates."""
 
-    #: Low between runs, and in a step that only fetches the diagonal neighbour of the next.
     valid: 1
     row: FRAME_BITS
     column: FRAME_BITS
@@ -26,6 +25,9 @@ class Step(data.Struct):
     has_left: 1
     #: The last cell of the matrix.
     corner: 1
+    #: The column and batch to fetch from the row before. That is the cell above, if there is one;
+    #: otherwise it is the diagonal neighbour of the next run's first cell.
+    fetch: FRAME_BITS + TEMPLATE_BITS
 
 
 class Raster(wiring.Component):
@@ -58,6 +60,7 @@ class Raster(wiring.Component):
 
         # The run under way.
         running = Signal()
+        # The step before this run needed its own fetch, so the run begins with an empty one.
         fetching = Signal()
         in_last_row = Signal()
         in_last_batch = Signal()
@@ -75,6 +78,12 @@ class Raster(wiring.Component):
         ]
 
         run_ends = at_band_edge | at_last_column
+        can_fetch_ahead = ~running | at_band_edge
+        diagonal = (row - shape.band - 1)[:FRAME_BITS]
+        m.d.comb += step.fetch.eq(
+            Mux(can_fetch_ahead, Cat(diagonal, batch), Cat(step.column, step.batch))
+        )
+        first_column = Mux(can_fetch_ahead, row - shape.band, diagonal)
         launch = Signal()
         m.d.comb += launch.eq((~running | run_ends) & (rest == 0) & (rows_waiting != 0))
         m.d.sync += rows_waiting.eq(rows_waiting + self.mixed - (launch & last_batch))
@@ -85,13 +94,13 @@ class Raster(wiring.Component):
         with m.If(launch):
             m.d.sync += [
                 running.eq(1),
-                fetching.eq(row > shape.band),
+                fetching.eq((row > shape.band) & ~can_fetch_ahead),
                 in_last_row.eq(last_row),
                 in_last_batch.eq(last_batch),
                 band_edge.eq(row + shape.band),
                 rest.eq(Mux(last_row, last_rest, SHORTEST_RUN - 1)),
                 step.row.eq(row),
-                step.column.eq(Mux(row > shape.band, row + ~shape.band, 0)),
+                step.column.eq(Mux(row > shape.band, first_column, 0)),
                 step.batch.eq(batch),
                 step.has_left.eq(0),
                 batch.eq(Mux(last_batch, 0, batch + 1)),
@@ -99,7 +108,7 @@ class Raster(wiring.Component):
             with m.If(last_batch):
                 m.d.sync += row.eq(Mux(last_row, 0, row + 1))
         with m.Else():
-            with m.If(rest != 0):
+            with m.If((rest != 0) & ~fetching):
                 m.d.sync += rest.eq(rest - 1)
             with m.If(run_ends):
                 m.d.sync += running.eq(0)

@@ -12,7 +12,7 @@ from ..format.image import Section
 from ..format.nodes import CODE_BITS
 from .ports import MeanWrite, Reading, WordWrite, loaded, loading, span_writes
 from .statistics import Statistics
-from .timing import NOTICE, SWEEP_LATENCY
+from .timing import NOTICE, SWEEP_DELAY
 from .warp import Warp
 
 
@@ -54,8 +54,8 @@ class Recording(wiring.Component):
             m.d.comb += [block.shape.eq(shape), block.reading.eq(reading)]
         m.d.comb += [
             self.frames.eq(shape.frames),
-            self.writes[0].eq(statistics.words),
-            self.writes[1].eq(statistics.spreads),
+            self.writes[0].eq(statistics.writes[0]),
+            self.writes[1].eq(statistics.writes[1]),
             # The last mean has gone before the first cost is known.
             self.mean.eq(Mux(warp.cost.valid, warp.cost, statistics.mean)),
             self.spans.eq(warp.spans),
@@ -91,7 +91,7 @@ class Recording(wiring.Component):
 
     def _announce(self, m: Module, shape: Any, ended: Any, warp_ending: Any) -> None:
         """Drive ``filled`` and ``finishing``. What is left to do by then takes a known time."""
-        sweep_left = Signal(range(MAX_CHANNELS + 1))
+        sweep_left = Signal(range(SWEEP_DELAY + MAX_CHANNELS // 2 + 1))
         decode_left = Signal(range(MAX_FRAMES + 1))
         landing_left = Signal(range(NOTICE + 2))
         decoding = Signal()
@@ -100,12 +100,13 @@ class Recording(wiring.Component):
                 m.d.sync += left.eq(left - 1)
 
         with m.If(ended):
-            m.d.sync += [self.finishing.eq(1), sweep_left.eq(shape.channels)]
+            pairs = (shape.channels + 1) >> 1
+            m.d.sync += [self.finishing.eq(1), sweep_left.eq(pairs + (SWEEP_DELAY - NOTICE))]
         with m.If(warp_ending):
             longer = Mux(shape.frames > self._aligners, shape.frames, self._aligners)
             m.d.sync += [decoding.eq(1), decode_left.eq(longer)]
         # ``filled`` is a register, so this is decided a cycle ahead.
-        due = decoding & (decode_left <= 1) & (sweep_left <= NOTICE - SWEEP_LATENCY + 2)
+        due = decoding & (decode_left <= 1) & (sweep_left <= 2)
         m.d.sync += self.filled.eq(due)
         with m.If(due):
             m.d.sync += [decoding.eq(0), landing_left.eq(NOTICE + 1)]

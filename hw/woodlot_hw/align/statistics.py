@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, signed
+from amaranth import Cat, Const, Module, Mux, Signal, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -16,6 +16,7 @@ from ..format.gestures import (
 )
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
+from ..pipeline import delayed, highest_bit, lut_ram, read, write
 from .ports import (
     ADDRESS_BITS,
     CHANNEL_BITS,
@@ -27,7 +28,7 @@ from .ports import (
     loaded,
     loading,
 )
-from .stages import delayed, highest_bit, lut_ram, read, write
+from .timing import SWEEP_DELAY
 
 _SQUARES_BITS = 2 * CODE_BITS + FRAME_BITS
 #: Enough for the exponent of any square here.
@@ -45,27 +46,46 @@ class Tally(data.Struct):
 class Statistics(wiring.Component):
     """Take a reading in every cycle, and write all that the walkers need of it but its alignment.
 
-    ``words`` carries each reading's word two cycles after it and then, once the recording has
-    ended, each channel's extremes, one a cycle. In the last frame, ``mean`` follows a channel's
-    reading by three cycles and ``spreads`` follows it by nine.
+    The first of ``writes`` carries each reading's word, two cycles after it. In the last frame,
+    ``mean`` follows a reading by three cycles, and the second of ``writes`` carries its channel's
+    deviation and RMS after ``SWEEP_DELAY``. That keeps both ports busy, so the extremes wait until
+    then and go out two channels a cycle.
     """
 
     load: In(Load)
     shape: In(Alignment)
     reading: In(Reading)
-    words: Out(WordWrite)
-    spreads: Out(WordWrite)
+    writes: Out(WordWrite).array(2)
     mean: Out(MeanWrite)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         # Each list is indexed by the cycles since the reading.
         readings, valid = [self.reading], [self.reading.valid]
-        for _ in range(9):
+        for _ in range(SWEEP_DELAY - 1):
             readings.append(delayed(m, readings[-1]))
             valid.append(delayed(m, valid[-1], reset=True))
 
-        total = self._tally(m, readings[1], valid[1])
+        # Cycle 1: the running sum and extremes.
+        tallies = lut_ram(m, "tallies", Tally, MAX_CHANNELS)
+        tally = Signal(Tally)
+        stored = write(m, tallies, readings[1].channel, tally, valid[1])
+        old = read(m, tallies, self.reading.channel, after=stored)
+        code, first = readings[1].code, readings[1].first_frame
+        m.d.comb += [
+            tally.total.eq(Mux(first, 0, old.total) + code),
+            tally.minimum.eq(Mux(first | (code < old.minimum), code, old.minimum)),
+            tally.maximum.eq(Mux(first | (code > old.maximum), code, old.maximum)),
+        ]
+        m.d.sync += [
+            self.writes[0].valid.eq(valid[1]),
+            self.writes[0].address.eq(readings[1].address),
+            self.writes[0].word.frame.total.eq(tally.total),
+            self.writes[0].word.frame.half.eq(code[1:]),
+        ]
+
+        # Cycle 2: the mean.
+        total = delayed(m, tally.total)
         reciprocal = loaded(m, self.load, Section.RECIPROCAL, RECIPROCAL_SHIFT)
         m.d.comb += [
             self.mean.valid.eq(valid[3] & readings[3].last_frame),
@@ -73,12 +93,24 @@ class Statistics(wiring.Component):
             self.mean.mean.eq(delayed(m, total * reciprocal) >> RECIPROCAL_SHIFT),
         ]
 
+        # Cycles 7 and 8: the codes of the squares. RMS is ready sooner, and waits.
+        squares, spread = self._squares(m, readings, valid, total)
+        m.d.sync += [
+            self.writes[1].valid.eq(valid[8] & readings[8].last_frame),
+            self.writes[1].address.eq(readings[8].address + SUMMARY_ROWS),
+            self.writes[1].word.pair.even.eq(_float_code(m, spread)),
+            self.writes[1].word.pair.odd.eq(delayed(m, _float_code(m, squares), 3)),
+        ]
+        self._sweep(m, tallies, valid[7] & readings[7].last_frame & readings[7].last_channel)
+        return m
+
+    def _squares(self, m: Module, readings: list[Any], valid: list[Any], total: Any) -> Any:
+        """The sum of squares about zero in cycle 4; the variance times frames squared, in 7."""
         zeros = lut_ram(m, "zeros", CODE_BITS, MAX_CHANNELS)
         word, index = self.load.payload.word, self.load.payload.index
         write(m, zeros, index, word, loading(self.load, Section.ZEROS))
         zero = read(m, zeros, self.reading.channel)
 
-        # Cycles 1 to 4: the sum of the squares about zero.
         offset = delayed(m, readings[1].code - zero)
         square = delayed(m, offset * offset)[: 2 * CODE_BITS]
         sums = lut_ram(m, "squares", _SQUARES_BITS, MAX_CHANNELS)
@@ -88,53 +120,39 @@ class Statistics(wiring.Component):
         m.d.comb += summed.eq(Mux(readings[3].first_frame, 0, before) + square)
         squares = delayed(m, summed)
 
-        # Cycles 4 to 7: the variance, times the square of the number of frames.
-        excess = Signal(signed(TOTAL_BITS + 1), reset_less=True)
-        m.d.sync += excess.eq(total - delayed(m, zero * self.shape.frames))
-        excess = delayed(m, excess)
-        spread = delayed(
-            m, _wide_product(m, squares, self.shape.frames) - _wide_product(m, excess, excess)
-        )
-        m.d.comb += [
-            self.spreads.valid.eq(valid[9] & readings[9].last_frame),
-            self.spreads.address.eq(delayed(m, readings[8].address + SUMMARY_ROWS)),
-            self.spreads.word.pair.even.eq(_float_code(m, spread[: _SQUARES_BITS + FRAME_BITS])),
-            self.spreads.word.pair.odd.eq(delayed(m, _float_code(m, squares), 3)),
-        ]
-        return m
+        excess = Signal(signed(TOTAL_BITS + 1))
+        m.d.comb += excess.eq(total - delayed(m, zero * self.shape.frames))
+        excess = delayed(m, excess, 2)
+        spread = _wide_product(m, squares, self.shape.frames) - _wide_product(m, excess, excess)
+        return squares, delayed(m, spread[: _SQUARES_BITS + FRAME_BITS])
 
-    def _tally(self, m: Module, reading: Any, valid: Any) -> Any:
-        """Drive ``words``. Takes the reading of a cycle ago; returns its total a cycle later."""
+    def _sweep(self, m: Module, tallies: Any, start: Any) -> None:
+        """Take over ``writes`` for the extremes, from three cycles after ``start``."""
+        rows = delayed(m, self.shape.frames + SUMMARY_ROWS)
         sweeping = Signal()
-        channel = Signal(CHANNEL_BITS)
+        pair = Signal(CHANNEL_BITS - 1)
         address = Signal(ADDRESS_BITS)
-        with m.If(sweeping):
+        last_channel = self.shape.channels - 1
+        with m.If(start):
+            m.d.sync += [sweeping.eq(1), pair.eq(0), address.eq(self.shape.frames)]
+        with m.Elif(sweeping):
             m.d.sync += [
-                sweeping.eq(channel != self.shape.channels - 1),
-                channel.eq(channel + 1),
-                address.eq(address + self.shape.frames + SUMMARY_ROWS),
+                sweeping.eq(pair != last_channel >> 1),
+                pair.eq(pair + 1),
+                address.eq(address + (rows << 1)),
             ]
-        with m.Elif(self.reading.valid & self.reading.last_channel & self.reading.last_frame):
-            m.d.sync += [sweeping.eq(1), channel.eq(0), address.eq(self.shape.frames)]
 
-        tallies = lut_ram(m, "tallies", Tally, MAX_CHANNELS)
-        new = Signal(Tally)
-        stored = write(m, tallies, reading.channel, new, valid)
-        old = read(m, tallies, Mux(sweeping, channel, self.reading.channel), after=stored)
-        code, first = reading.code, reading.first_frame
-        m.d.comb += [
-            new.total.eq(Mux(first, 0, old.total) + code),
-            new.minimum.eq(Mux(first | (code < old.minimum), code, old.minimum)),
-            new.maximum.eq(Mux(first | (code > old.maximum), code, old.maximum)),
-        ]
-
-        swept = delayed(m, sweeping, reset=True)
-        m.d.sync += [
-            self.words.valid.eq(valid | swept),
-            self.words.address.eq(Mux(swept, delayed(m, address), reading.address)),
-            self.words.word.eq(Mux(swept, Cat(old.minimum, old.maximum), Cat(new.total, code[1:]))),
-        ]
-        return delayed(m, new.total)
+        for odd, request in enumerate(self.writes):
+            channel = Cat(Const(odd, 1), pair)
+            tally = read(m, tallies, channel)
+            place = delayed(m, address + rows if odd else address)
+            with m.If(delayed(m, sweeping & (channel < self.shape.channels), reset=True)):
+                m.d.sync += [
+                    request.valid.eq(1),
+                    request.address.eq(place),
+                    request.word.pair.even.eq(tally.minimum),
+                    request.word.pair.odd.eq(tally.maximum),
+                ]
 
 
 def _wide_product(m: Module, wide: Any, other: Any) -> Any:
@@ -145,9 +163,9 @@ def _wide_product(m: Module, wide: Any, other: Any) -> Any:
 
 
 def _float_code(m: Module, square: Any) -> Any:
-    """The floating-point code of a square, two cycles later."""
+    """The floating-point code of a square, in the next cycle."""
     above = Signal(1 << _EXPONENT_BITS)
     m.d.comb += above.eq(square >> MANTISSA_BITS)
     exponent = delayed(m, highest_bit(above))
     mantissa = (delayed(m, square) >> exponent)[: MANTISSA_BITS + 1]
-    return delayed(m, exponent.shift_left(MANTISSA_BITS) + mantissa)
+    return exponent.shift_left(MANTISSA_BITS) + mantissa

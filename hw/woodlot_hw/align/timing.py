@@ -8,8 +8,8 @@ NOTICE = 6
 SHORTEST_RUN = 5
 #: From a frame's last value to the first cell of its row.
 _MIXING = 4
-#: The extremes take a cycle a channel after the last value, and this many more.
-SWEEP_LATENCY = 2
+#: The extremes are written for two channels a cycle, once this many have followed the last value.
+SWEEP_DELAY = 9
 
 
 def fill_cycles(config: EngineConfig, channels: int, frames: int, templates: int, band: int) -> int:
@@ -17,16 +17,18 @@ def fill_cycles(config: EngineConfig, channels: int, frames: int, templates: int
 
     The figure is exact and does not depend on the values. Gaps in the input never raise it.
     """
-    batches = -(-templates // config.aligners)
-    free = start = steps = 0
+    # Cycles count from the last value. A run's first cell waits for its frame, for the run before
+    # to have had its time, and for a cycle in which to fetch its diagonal neighbour.
+    free = fetched = corner = -frames * channels
     for row in range(frames):
-        steps = min(row + band, frames - 1) - max(row - band - 1, 0) + 1
-        run = max(steps, SHORTEST_RUN)
-        if row == frames - 1:
-            run = max(run, frames, config.aligners)
         arrival = (row + 1 - frames) * channels + _MIXING
-        free = max(free, arrival) if row else arrival
-        free += batches * run
-        start = free - run
-    aligned = start + steps + max(frames, config.aligners)
-    return max(aligned, channels + SWEEP_LATENCY - NOTICE)
+        cells = min(row + band, frames - 1) - max(row - band, 0) + 1
+        length = max(cells, SHORTEST_RUN)
+        if row == frames - 1:
+            length = max(length, frames, config.aligners)
+        for _ in range(0, templates, config.aligners):
+            start = max(arrival, free, fetched if row > band else free)
+            free, corner = start + length, start + cells
+            fetched = corner + (row + band >= frames)
+    aligned = corner + max(frames, config.aligners)
+    return max(aligned, SWEEP_DELAY + (channels + 1) // 2 - NOTICE)

@@ -9,11 +9,11 @@ from amaranth.lib.wiring import In, Out
 from ..forest.ports import Load
 from ..format.gestures import MAX_FRAMES, Alignment
 from ..format.nodes import CODE_BITS
+from ..pipeline import delayed, highest_bit
 from .cells import COST_BITS, CellPipeline
 from .guides import GuideMixer
 from .ports import FRAME_BITS, MeanWrite, Reading, Span, span_writes
 from .raster import Raster
-from .stages import delayed, highest_bit
 
 
 class Warp(wiring.Component):

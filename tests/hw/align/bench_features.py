@@ -6,8 +6,8 @@ from collections import deque
 import cocotb
 import numpy as np
 from cocotb.triggers import ClockCycles, RisingEdge
-
 from hw.align.cases import CORNERS, random_aligner, random_recording, random_shape, table_words
+
 from woodlot.features.views import column_value, prepare
 from woodlot_hw.align.lookup import Lookup
 from woodlot_hw.align.plain import PlainLookup

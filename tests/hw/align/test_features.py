@@ -1,5 +1,4 @@
 import pytest
-from amaranth import Signal
 
 from woodlot_hw.align.features import Features
 from woodlot_hw.align.timing import fill_cycles
@@ -9,7 +8,6 @@ from woodlot_hw.sim.bench import run_bench
 
 def run(testcase, *, aligners, columns=4096, shapes=0):
     features = Features(EngineConfig(walkers=2, aligners=aligners, columns=columns))
-    features.load.ready = Signal()  # A constant cannot be a port.
     run_bench(
         features,
         "hw.align.bench_features",

@@ -1,5 +1,6 @@
-"""What the pipelines here are made of: registers, tables in LUTs, and a priority encoder."""
+"""What pipelines are made of: registers between stages, memory ports and small encoders."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -7,12 +8,22 @@ from amaranth.lib.memory import Memory
 
 
 def delayed(m: Module, value: Any, cycles: int = 1, *, reset: bool = False) -> Any:
-    """``value`` as it was ``cycles`` ago. Only flags that start something need a ``reset``."""
+    """``value`` as it was ``cycles`` cycles ago.
+
+    The registers have no reset unless asked, which lets synthesis use shift-register cells.
+    """
     for _ in range(cycles):
-        stage = Signal(value.shape(), reset_less=not reset)
-        m.d.sync += stage.eq(value)
-        value = stage
+        register = Signal(value.shape(), reset_less=not reset, name="delayed")
+        m.d.sync += register.eq(value)
+        value = register
     return value
+
+
+def summed(m: Module, terms: Sequence[Value], bits: int) -> Value:
+    """The low ``bits`` of the sum of a power-of-two number of terms, one cycle per halving."""
+    while len(terms) > 1:
+        terms = [delayed(m, (a + b)[:bits]) for a, b in zip(terms[::2], terms[1::2], strict=True)]
+    return terms[0]
 
 
 def lut_ram(m: Module, name: str, shape: Any, depth: int) -> Memory:
