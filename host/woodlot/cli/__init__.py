@@ -17,6 +17,10 @@ COMMANDS = {
     "compile": "compile a model trained elsewhere",
     "info": "say what an image holds, where it fits and how fast it will be",
     "run": "predict, on the golden model, the simulated SoC or a board",
+    "build": "make a board's bitstream",
+    "flash": "write a bitstream and a model to a board over USB",
+    "doctor": "check the tools, the cable and the board",
+    "export": "write the core as Verilog, for a design of your own",
 }
 _INTERRUPTED = 130
 

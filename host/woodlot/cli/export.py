@@ -1,0 +1,92 @@
+"""``woodlot export``: the core as Verilog, with a model's load, its C and a testbench."""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.forest.config import MAX_LANE_WORDS, EngineConfig
+from woodlot_hw.format.nodes import LANES
+from woodlot_hw.progress import progress
+
+from ..data import read
+from ..device.translator import Translator
+from ..errors import Error, ModelError
+from ..export import bundle, smallest_core
+from ..export.stimulus import made_up_codes
+from ..files import write_whole
+from ..image import Image
+from .output import add_json_option, report
+
+_MAX_SAMPLES = 100_000
+_SIZES = {
+    "walkers": "trees advanced in the same cycle",
+    "lane_words": f"node memory, in words for each of the {LANES} lanes",
+    "columns": "room for input codes",
+    "outputs": "room for classes or values",
+    "aligners": "gesture templates aligned at once; 0 leaves alignment out",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "image", nargs="?", type=Path, metavar="M.wlot", help="default: write only the core"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("build/core"), help="default: build/core"
+    )
+    sizes = parser.add_argument_group("size, in powers of two")
+    sizes.add_argument(
+        "--smallest", action="store_true", help="just hold the model, but for sizes that are given"
+    )
+    for name, meaning in _SIZES.items():
+        usual = getattr(EngineConfig(), name)
+        sizes.add_argument(
+            f"--{name.replace('_', '-')}", type=int, metavar="N", help=f"{meaning} ({usual})"
+        )
+    bench = parser.add_argument_group("testbench")
+    bench.add_argument("--data", metavar="DATA", help="take samples from here (made-up ones)")
+    bench.add_argument("--samples", type=int, default=32, metavar="N", help="how many (32)")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.image is None and (arguments.smallest or arguments.data):
+        raise Error("--smallest and --data need a model")
+    if not 1 <= arguments.samples <= _MAX_SAMPLES:
+        raise Error(f"--samples must be from 1 to {_MAX_SAMPLES:,}")
+    image = Image.load(arguments.image) if arguments.image else None
+    config = smallest_core(image) if image and arguments.smallest else EngineConfig(flash=False)
+    given = {name: getattr(arguments, name) for name in _SIZES}
+    config = replace(config, **{name: size for name, size in given.items() if size is not None})
+
+    try:
+        with progress("Writing the core"):
+            files = bundle(config, image, _codes(image, arguments) if image else None)
+    except ModelError as error:
+        if image and max(map(len, image.lanes)) <= MAX_LANE_WORDS:
+            raise ModelError(f"{error}. Add --smallest to size the core to the model") from None
+        raise
+    for name, content in files.items():
+        path = arguments.output / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, content)
+
+    figures = {"folder": str(arguments.output), "files": list(files), **asdict(config)}
+    lines = {
+        "folder": str(arguments.output),
+        "files": " ".join(files),
+        "core": ", ".join(f"{getattr(config, name):,} {name.replace('_', ' ')}" for name in _SIZES),
+    }
+    report(arguments, figures, lines)
+
+
+def _codes(image: Image, arguments: argparse.Namespace) -> NDArray[np.uint16]:
+    if arguments.data is None:
+        return made_up_codes(image, arguments.samples)
+    data = read(arguments.data, kind="recordings" if image.outline.aligned else "rows")
+    codes = Translator(image).codes(data.select(image.about.get("features")).X)
+    # Spread over the data, which is often sorted by class.
+    return codes[:: max(1, len(codes) // arguments.samples)][: arguments.samples]

@@ -1,0 +1,5 @@
+"""The engine alone, for other people's designs: three streams, and no CPU or flash."""
+
+from .top import Core
+
+__all__ = ["Core"]
