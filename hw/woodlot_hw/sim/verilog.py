@@ -23,12 +23,12 @@ class _Sources:
         self.files[name] = text
 
 
-def verilog_sources(component: Any) -> dict[str, str]:
+def verilog_sources(component: Any, *, separator: str = "__") -> dict[str, str]:
     """Texts by file name. They do not depend on where in the Python source a signal was made."""
     platform = _Sources()
     # A stream that is always ready has a constant for that port, which `convert` would refuse.
     ports = {
-        "__".join(map(str, path)): (Value.cast(value), _DIRECTIONS[member.flow])
+        separator.join(map(str, path)): (Value.cast(value), _DIRECTIONS[member.flow])
         for path, member, value in component.signature.flatten(component)
         if not isinstance(value, Const)
     }

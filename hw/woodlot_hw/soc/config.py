@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 
 from ..errors import Error
 from ..forest.config import EngineConfig
-from ..forest.ports import FLASH_ADDRESS_BITS
+from ..format.store import AREA_ALIGNMENT, AREA_LIMIT, DEFAULT_AREA_START
 
 DEFAULT_BAUD = 1_000_000
-#: Every flash chip we know erases in blocks that divide this.
-_ERASE_BYTES = 256 * 1024
 _LEAST_CYCLES_PER_BIT = 8
 _BAUD_TOLERANCE = 0.02
 
@@ -37,8 +35,8 @@ class SocConfig:
     clock_hz: int = 100_000_000
     baud: int = DEFAULT_BAUD
     flash_hz: int = 25_000_000
-    model_start: int = 0x40_0000
-    model_end: int = 1 << FLASH_ADDRESS_BITS
+    model_start: int = DEFAULT_AREA_START
+    model_end: int = AREA_LIMIT
     ram_bytes: int = 32 * 1024
 
     def __post_init__(self) -> None:
@@ -48,12 +46,12 @@ class SocConfig:
             or abs(self.clock_hz / cycles / self.baud - 1) > _BAUD_TOLERANCE
         ):
             raise Error(f"a clock of {self.clock_hz:,} Hz cannot make {self.baud:,} baud")
-        if not 0 <= self.model_start < self.model_end <= 1 << FLASH_ADDRESS_BITS:
+        if not 0 <= self.model_start < self.model_end <= AREA_LIMIT:
             raise Error("the model area must lie in the first 16 MiB of flash")
-        if self.model_start % _ERASE_BYTES or self.model_end % _ERASE_BYTES:
+        if self.model_start % AREA_ALIGNMENT or self.model_end % AREA_ALIGNMENT:
             raise Error("the model area must start and end on multiples of 256 KiB")
-        if self.ram_bytes & (self.ram_bytes - 1):
-            raise Error(f"ram_bytes must be a power of two, not {self.ram_bytes}")
+        if self.ram_bytes not in (1 << 15, 1 << 16):
+            raise Error(f"ram_bytes must be 32 or 64 KiB, not {self.ram_bytes}")
 
     @property
     def cycles_per_bit(self) -> int:

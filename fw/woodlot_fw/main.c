@@ -1,0 +1,36 @@
+/* From reset: load the model in flash, then serve the link for ever. */
+#include "format/flash.h"
+#include "format/link.h"
+#include "frames.h"
+#include "hardware.h"
+#include "link.h"
+#include "model.h"
+
+extern uint32_t zeroed_start[], zeroed_end[];
+
+static void show(uint32_t lamps) {
+    if (model.status == STATUS_OK) lamps |= LAMP_MODEL;
+    else if (model.status != FLASH_STATUS_BLANK) lamps |= LAMP_TROUBLE;
+    REGISTERS[REGISTER_LAMPS] = LAMP_RUNNING | lamps;
+}
+
+__attribute__((used)) static _Noreturn void run(void) {
+    REGISTERS[REGISTER_LAMPS] = LAMP_RUNNING | LAMP_WORKING;
+    for (uint32_t *word = zeroed_start; word < zeroed_end; word++) *word = 0;
+    frames_start();
+    model_boot();
+    for (;;) {
+        show(0);
+        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) {}
+        show(LAMP_WORKING);
+        struct message request = frames_request();
+        frames_reply(link_serve(request.bytes, request.length, frames_reply_buffer()));
+    }
+}
+
+/* A trap starts the firmware afresh, too. */
+__attribute__((naked, section(".reset"))) void reset(void) {
+    __asm__("csrw mtvec, zero\n"
+            "la sp, stack_end\n"
+            "j run");
+}

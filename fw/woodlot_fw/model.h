@@ -1,0 +1,24 @@
+/* The model: find it in flash, check that this engine can run it, and load it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "format/image.h"
+
+struct model {
+    uint32_t status;      /* STATUS_OK if it is loaded, or else why not */
+    bool from_flash;      /* no tree node is on chip */
+    struct header header; /* all zero unless the flash holds a whole image */
+};
+
+extern struct model model;
+
+/* Start the flash, check the image in it and load that. */
+void model_boot(void);
+
+/* Take up the image that the store has checked; if it has none, `absence` is the reason. */
+void model_adopt(uint32_t absence);
+
+/* Reset the engine and load the model, whose status must be STATUS_OK, once more. */
+void model_load(bool from_flash);

@@ -1,0 +1,110 @@
+"""The simulated SoC as a device."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.format.link import Mode
+from woodlot_hw.format.store import install
+from woodlot_hw.progress import progress
+from woodlot_hw.sim.board import Board
+from woodlot_hw.sim.flash_chip import FlashChip
+from woodlot_hw.soc.config import SocConfig
+
+from ..errors import DeviceError
+from ..files import write_whole
+from ..image import Image
+from .batches import Answers
+from .linked import LinkedDevice
+
+#: Short enough that an interrupt is noticed at once.
+_SLICE_CYCLES = 1 << 14
+
+
+class SimWire:
+    """Runs a simulated board for as long as the host is listening to it."""
+
+    name = "the simulated SoC"
+    #: The cycles that a request may take outside the engine, whose time the firmware limits.
+    #: Checking and loading an image that fills the flash takes under half of this.
+    budget = 1 << 28
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+
+    def send(self, data: bytes) -> None:
+        """Queue bytes for the SoC."""
+        self.board.send(data)
+
+    def listen(self) -> Iterator[bytes]:
+        """Bytes from the SoC, until it has nothing left to do."""
+        board, resting = self.board, False
+        limit = board.cycles - board.engine_cycles + self.budget
+        while not resting:
+            if board.cycles - board.engine_cycles > limit:
+                raise DeviceError(f"{self.name} is still busy after {self.budget:,} cycles")
+            resting = board.run(_SLICE_CYCLES)
+            if not board.chip.powered:
+                raise DeviceError(f"{self.name} has lost power")
+            while data := board.receive():
+                yield data
+
+    def close(self) -> None:
+        """End the simulation."""
+        self.board.close()
+
+
+class SimDevice(LinkedDevice):
+    """The SoC's own Verilog and firmware under Verilator, beside a pin-level flash chip.
+
+    Parameters
+    ----------
+    trace
+        An FST file to fill with the waveforms of every prediction.
+    through_link
+        Make ``load`` update the flash as on a board, rather than fill it and reset the SoC.
+    config
+        The SoC. By default it is the Nexys4's.
+    chip
+        The flash. By default it is a blank S25FL128S, as it leaves the factory.
+    """
+
+    def __init__(
+        self,
+        *,
+        trace: str | os.PathLike[str] | None = None,
+        through_link: bool = False,
+        config: SocConfig | None = None,
+        chip: FlashChip | None = None,
+    ) -> None:
+        if trace is not None:
+            # Verilator would abort the whole process on a path that it cannot write.
+            write_whole(Path(trace), b"")
+        config = config or SocConfig()
+        self.board = Board(config, chip or FlashChip(clock_hz=config.clock_hz), trace)
+        self._through_link = through_link
+        super().__init__(SimWire(self.board))
+
+    def _install(self, image: Image, overwrite: bool) -> None:
+        if self._through_link:
+            return super()._install(image, overwrite)
+        raw, memory = bytes(image), self.board.chip.memory
+        address = install(raw, start=self.board.config.model_start, end=len(memory))
+        memory[address : address + len(raw)] = np.frombuffer(raw, np.uint8)
+        self.board.reset()
+        with progress("Booting the simulated SoC"):
+            trouble = self.identify().trouble
+        if trouble:
+            raise DeviceError(trouble)
+
+    def _exchange(self, samples: NDArray[Any], schedule: Schedule, mode: Mode) -> Answers:
+        self.board.record(True)
+        try:
+            return super()._exchange(samples, schedule, mode)
+        finally:
+            self.board.record(False)

@@ -1,0 +1,119 @@
+"""A simulated board: the SoC, its firmware and a flash chip, with bytes where the UART would be."""
+
+import ctypes
+import os
+import weakref
+from ctypes import c_bool, c_char_p, c_size_t, c_uint8, c_uint16, c_uint64, c_void_p
+from typing import Any
+
+from ..errors import Error, ToolError
+from ..format.registers import Lamp
+from ..soc.config import SocConfig
+from ..soc.firmware import build_firmware
+from .flash_chip import FlashChip
+from .library import build_library
+
+#: The functions of harness.cpp that take a board: their result, and their other arguments.
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "close": (None,),
+    "reset": (c_bool, c_char_p, c_size_t),
+    "run": (c_bool, c_uint64),
+    "send": (None, c_char_p, c_size_t),
+    "receive": (c_size_t, c_char_p, c_size_t),
+    "cycles": (c_uint64,),
+    "engine_cycles": (c_uint64,),
+    "leds": (c_uint8,),
+    "trace": (None, c_bool),
+    "pace": (None, c_uint16),
+}
+
+
+class SimulationError(Error):
+    """The simulated board broke a rule of its flash chip, or was used after it was closed."""
+
+
+class Board:
+    """A board just out of reset. Time passes only in :meth:`run`.
+
+    ``trace`` names an FST file, which gets the waveforms of the cycles chosen with :meth:`record`.
+    """
+
+    def __init__(
+        self, config: SocConfig, chip: FlashChip, trace: str | os.PathLike[str] | None = None
+    ) -> None:
+        self.config, self.chip = config, chip
+        self._firmware = build_firmware(config)
+        self._library = library = ctypes.CDLL(str(build_library(config, trace=trace is not None)))
+        for name, (result, *arguments) in _FUNCTIONS.items():
+            function = getattr(library, f"board_{name}")
+            function.restype, function.argtypes = result, (c_void_p, *arguments)
+        library.board_open.restype = c_void_p
+        library.board_open.argtypes = c_void_p, c_void_p, c_uint64, c_char_p
+        self._handle = library.board_open(
+            chip.handle,
+            chip.tick_address,
+            round(0.5e12 / config.clock_hz),
+            os.fsencode(trace or ""),
+        )
+        self._closer = weakref.finalize(self, library.board_close, self._handle)
+        self._received = ctypes.create_string_buffer(1 << 16)
+        self.reset()
+
+    def close(self) -> None:
+        """Free the simulator and finish the waveform file."""
+        self._closer()
+
+    def reset(self) -> None:
+        """Press the reset button. The flash chip stays in whatever state it was."""
+        self.chip.host_reset()
+        if not self._call("reset", self._firmware, len(self._firmware)):
+            raise ToolError("this Verilator hides the SoC's RAM from the harness")
+
+    def power_cycle(self) -> None:
+        """Switch the board off and on."""
+        self.reset()
+        self.chip.power_cycle()
+
+    def run(self, cycles: int) -> bool:
+        """Pass at most so many cycles. Returns whether the board is now waiting for the host."""
+        resting = self._call("run", cycles)
+        if self.chip.violations:
+            raise SimulationError(f"the SoC broke a rule of the flash: {self.chip.violations[0]}")
+        return resting
+
+    def send(self, data: bytes) -> None:
+        """Queue bytes for the SoC, which takes them as fast as it can."""
+        self._call("send", data, len(data))
+
+    def receive(self) -> bytes:
+        """Bytes that the SoC has sent."""
+        length = self._call("receive", self._received, len(self._received))
+        return ctypes.string_at(self._received, length)
+
+    def record(self, on: bool) -> None:
+        """Start or stop writing waveforms, if there is a file for them."""
+        self._call("trace", on)
+
+    def hurry(self, pace: int) -> None:
+        """Make the firmware's time-outs pass ``pace`` times sooner."""
+        self._call("pace", pace)
+
+    @property
+    def cycles(self) -> int:
+        """Cycles simulated."""
+        return self._call("cycles")
+
+    @property
+    def engine_cycles(self) -> int:
+        """Those of them in which the engine had something to do."""
+        return self._call("engine_cycles")
+
+    @property
+    def lamps(self) -> Lamp:
+        """The LEDs that are lit."""
+        return Lamp(self._call("leds"))
+
+    def _call(self, name: str, *arguments: Any) -> Any:
+        if not self._closer.alive:
+            raise SimulationError("the simulated board has been closed")
+        return getattr(self._library, f"board_{name}")(self._handle, *arguments)
