@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 
 _DIRECTIONS = {In: PortDirection.Input, Out: PortDirection.Output}
 # Memories start at zero anyway, and spelling that out word by word is most of a large build.
-_ZERO_WORD = re.compile(r"^ +\S+ ?\[\d+\] = \d+'[hd]0+;\n", re.MULTILINE)
+_ZEROED = re.compile(r"  initial begin\n(?: +\S+ ?\[\d+\] = \d+'[hd]0+;\n)++  end\n")
 
 
 class _Sources:
@@ -33,4 +33,4 @@ def verilog_sources(component: Any, *, separator: str = "__") -> dict[str, str]:
         if not isinstance(value, Const)
     }
     top = verilog.convert(component, name="top", platform=platform, ports=ports, emit_src=False)
-    return {**platform.files, "top.v": _ZERO_WORD.sub("", top)}
+    return {**platform.files, "top.v": _ZEROED.sub("", top)}
