@@ -21,6 +21,7 @@ COMMANDS = {
     "flash": "write a bitstream and a model to a board over USB",
     "doctor": "check the tools, the cable and the board",
     "export": "write the core as Verilog, for a design of your own",
+    "serve": "run a simulated board behind a serial port",
 }
 _INTERRUPTED = 130
 
