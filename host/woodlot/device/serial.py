@@ -49,7 +49,7 @@ def _is_lettered(port: ListPortInfo) -> bool:
 
 
 class SerialWire:
-    """A serial port, or one of pyserial's URLs. If it vanishes, it is opened again when it is back."""
+    """A serial port or a pyserial URL. If it vanishes, it is opened again when it is back."""
 
     def __init__(self, target: str, baud: int) -> None:
         self._target, self._baud = target, baud

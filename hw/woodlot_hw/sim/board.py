@@ -24,6 +24,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "engine_cycles": (c_uint64,),
     "leds": (c_uint8,),
     "trace": (None, c_bool),
+    "line": (None, c_uint64),
     "pace": (None, c_uint16),
 }
 
@@ -82,7 +83,7 @@ class Board:
         return resting
 
     def send(self, data: bytes) -> None:
-        """Queue bytes for the SoC, which takes them as fast as it can."""
+        """Queue bytes for the SoC, which takes them as fast as it can unless they are timed."""
         self._call("send", data, len(data))
 
     def receive(self) -> bytes:
@@ -93,6 +94,10 @@ class Board:
     def record(self, on: bool) -> None:
         """Start or stop writing waveforms, if there is a file for them."""
         self._call("trace", on)
+
+    def time_bytes(self, cycles: int) -> None:
+        """Give each byte so many cycles on the line, as a UART would; zero for no limit."""
+        self._call("line", cycles)
 
     def hurry(self, pace: int) -> None:
         """Make the firmware's time-outs pass ``pace`` times sooner."""

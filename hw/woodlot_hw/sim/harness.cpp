@@ -27,6 +27,8 @@ struct Board {
     uint64_t half_period_ps;
     std::deque<uint8_t> from_host, to_host;
     uint64_t cycles = 0, engine_cycles = 0, resting = 0;
+    // The time that a byte takes on the line, if any, and when each direction is next free.
+    uint64_t byte_cycles = 0, arrival = 0, departure = 0;
     bool tracing = false;
 #if VM_TRACE
     VerilatedFstC waves;
@@ -39,24 +41,35 @@ struct Board {
 #endif
     }
 
+    // A timed line does not wait: as in the UART, a byte is lost if the last has not been taken.
+    void offer_byte() {
+        if (from_host.empty() || cycles < arrival || (top.from_host_valid && !byte_cycles)) return;
+        if (!top.from_host_valid) top.from_host_payload = from_host.front();
+        top.from_host_valid = 1;
+        from_host.pop_front();
+        arrival = cycles + byte_cycles;
+    }
+
     void cycle() {
         top.clk = top.engine_clk = 0;
-        top.from_host_valid = !from_host.empty();
-        if (top.from_host_valid) top.from_host_payload = from_host.front();
+        offer_byte();
+        top.to_host_ready = cycles >= departure;
         settle(2 * cycles);
-        if (!top.rst) {
-            if (top.from_host_valid && top.from_host_ready) from_host.pop_front();
-            if (top.to_host_valid) to_host.push_back(top.to_host_payload);
+        bool taken = top.from_host_ready;
+        if (top.to_host_valid && top.to_host_ready) {
+            to_host.push_back(top.to_host_payload);
+            departure = cycles + byte_cycles;
         }
-        bool active = top.working || top.from_host_valid || top.to_host_valid;
+        bool active = top.working || top.from_host_valid || top.to_host_valid || !from_host.empty();
         resting = active ? 0 : resting + 1;
 
         top.clk = 1;
         top.engine_clk = top.engine_awake;
         engine_cycles += top.engine_clk;
         settle(2 * cycles++ + 1);
-        top.flash_dq_i = chip_tick(chip, top.flash_dq_o | top.flash_dq_oe << 4 |
-                                              top.flash_sck << 8 | top.flash_cs_n << 9);
+        if (taken) top.from_host_valid = 0;
+        top.flash_dq_i = chip_tick(
+            chip, top.flash_dq_o | top.flash_dq_oe << 4 | top.flash_sck << 8 | top.flash_cs_n << 9);
     }
 };
 
@@ -69,7 +82,6 @@ Board *board_open(void *chip, ChipTick chip_tick, uint64_t half_period_ps, const
     board->chip = chip;
     board->chip_tick = chip_tick;
     board->half_period_ps = half_period_ps;
-    board->top.to_host_ready = 1;
     board->top.timer_pace = 1;
 #if VM_TRACE
     board->context.traceEverOn(true);
@@ -89,6 +101,7 @@ void board_close(Board *board) {
 // Returns whether the RAM was found.
 bool board_reset(Board *board, const void *firmware, size_t length) {
     board->from_host.clear();
+    board->top.from_host_valid = 0;
     board->top.rst = 1;
     for (int n = 0; n < kResetCycles; n++) board->cycle();
     board->top.rst = 0;
@@ -126,5 +139,6 @@ uint64_t board_cycles(Board *board) { return board->cycles; }
 uint64_t board_engine_cycles(Board *board) { return board->engine_cycles; }
 uint8_t board_leds(Board *board) { return board->top.leds; }
 void board_trace(Board *board, bool on) { board->tracing = on; }
+void board_line(Board *board, uint64_t byte_cycles) { board->byte_cycles = byte_cycles; }
 void board_pace(Board *board, uint16_t pace) { board->top.timer_pace = pace; }
 }

@@ -98,7 +98,7 @@ class Deframer(wiring.Component):
 
 
 class Framer(wiring.Component):
-    """On a pulse on ``send``, send the bytes in ``window`` as a frame; ``sending`` is high meanwhile.
+    """On a pulse on ``send``, send ``window`` as a frame; ``sending`` is high meanwhile.
 
     The window must not be empty. Between frames, while ``heartbeat`` is high, a lone ``END`` goes
     out every ``HEARTBEAT_CYCLES``.
