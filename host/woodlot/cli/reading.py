@@ -1,15 +1,47 @@
 """The DATA argument and its options, shared by every command that reads samples."""
 
 import argparse
+from typing import Any
 
 from ..data import Dataset, read
 
+_NAME = {"metavar": "COLUMN"}
+_NAMES = {"metavar": "A,B,..."}
+_COUNT = {"metavar": "N", "type": int}
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "layout": ("what paths name, such as '{person}/{gesture}_*'", {"metavar": "PATTERN"}),
+    "label": ("the column of labels", _NAME),
+    "person": ("the column that says who was recorded", _NAME),
+    "recording": ("the columns that number the recordings", _NAMES),
+    "frame": ("the frame number of a log with several points a frame", _NAME),
+    "columns": ("use just these columns", _NAMES),
+    "ignore": ("leave these columns out", _NAMES),
+    "encoding": ("the text's encoding, if not UTF-8", {"metavar": "NAME"}),
+    "separator": ("one character, 'tab' or 'space'", {"metavar": "C"}),
+    "decimal": ("the decimal mark", {"choices": [".", ","], "metavar": ".|,"}),
+    "header": ("the line that names the columns, or 0 if none does", _COUNT),
+    "blank_lines": ("whether blank lines end recordings", {"choices": ["split", "ignore"]}),
+    "cut": ("cut long logs into their bursts of movement", {"action": "store_true"}),
+    "window": ("cut into recordings of N frames; with --cut, one around each burst", _COUNT),
+    "step": ("start a window every N frames", _COUNT),
+    "gap": ("a pause of more than N frames ends a recording", _COUNT),
+    "channels": ("each row is a whole recording, with N values a frame", _COUNT),
+}
+
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    """Give a command its DATA argument."""
-    parser.add_argument("data", metavar="DATA", help="a file or folder of recordings, or a table")
+    """Give a command its DATA argument, and the options that say how to read it."""
+    parser.add_argument(
+        "data", metavar="DATA", nargs="+", help="files or folders of recordings, or a table"
+    )
+    group = parser.add_argument_group("reading DATA", "Needed only where the files do not tell.")
+    for name, (summary, settings) in _OPTIONS.items():
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, dest=f"data_{name}", help=summary, default=None, **settings)
 
 
 def read_data(arguments: argparse.Namespace, kind: str | None = None) -> Dataset:
     """Read DATA. ``kind`` is "recordings" or "rows", if the command knows which it needs."""
-    return read(arguments.data, kind=kind)
+    options = {name: getattr(arguments, f"data_{name}") for name in _OPTIONS}
+    given = {name: value for name, value in options.items() if value is not None}
+    return read(arguments.data, kind=kind, **given)

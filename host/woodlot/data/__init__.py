@@ -1,20 +1,46 @@
-"""Read recordings and tables as people saved them."""
+"""Read recordings and tables as people saved them.
+
+Every format becomes one long :class:`~.table.Table`. Its columns are given roles, its rows are
+gathered into recordings, and the paths supply what the columns do not say.
+"""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ..errors import DataError
-from .arrays import read_arrays
+from .arrays import ARRAY_SUFFIXES, read_arrays
 from .dataset import Dataset
+from .folders import find_sources
+from .options import Options
 
-__all__ = ["Dataset", "read"]
+__all__ = ["Dataset", "Options", "read"]
+
+_Path = str | os.PathLike[str]
 
 
-def read(path: str | os.PathLike[str], *, kind: str | None = None) -> Dataset:
-    """Read a .npz or .npy file. ``kind`` is "recordings" or "rows", if the caller knows."""
-    if not Path(path).exists():
-        raise DataError(f"{path} does not exist")
-    data = read_arrays(Path(path))
-    if kind not in (None, data.kind):
-        raise DataError(f"{path} holds {data.kind}, but {kind} are needed")
-    return data
+def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
+    """Read a file, a folder, or several of either. The keywords are those of :class:`Options`.
+
+    Raises :class:`~woodlot.DataError`, naming the file, line and cause, rather than guess where
+    the files can be read in two ways.
+    """
+    settings = Options(**options)
+    roots = [Path(root) for root in ([path] if isinstance(path, str | os.PathLike) else path)]
+    if not roots:
+        raise DataError("there are no files to read")
+    notes: list[str] = []
+    try:
+        sources = find_sources(roots, notes)
+        lone = len(roots) == 1 and roots[0].is_file() and settings == Options(kind=settings.kind)
+        if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:
+            return read_arrays(roots[0], settings.kind)
+        from .formats import read_table  # These import pandas, which is slow to load.
+        from .samples import to_dataset
+
+        table = read_table([source.path for source in sources], settings)
+    except OSError as error:
+        raise DataError(f"cannot read {error.filename or roots[0]}: {error.strerror}") from error
+    table.notes.extend(notes)
+    return to_dataset(table, sources, settings)

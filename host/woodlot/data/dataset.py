@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ..errors import DataError
 
 def key(name: object) -> str:
     """A name without its case and spacing, as names are compared."""
-    return "".join(str(name).casefold().replace("_", " ").split())
+    return "".join(normalize("NFKC", str(name)).casefold().replace("_", " ").split())
 
 
 def listing(names: Sequence[object], most: int = 12) -> str:
@@ -54,6 +55,8 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     #: The columns left out of ``X``, with a value for every frame or row, for :meth:`select`.
     aside: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    #: The one of them that ``y`` came from.
+    label: str | None = None
 
     def __len__(self) -> int:
         return len(self.X)
@@ -95,11 +98,15 @@ class Dataset:
             if not isinstance(samples, np.ndarray):
                 raise DataError(f"the channels {listing(names)} are not all numbers")
             samples = cut(samples, [len(recording) for recording in self.X])
-        notes = [note for note in self.notes if not note.startswith(("used ", "left out "))]
-        notes.append(f"used {listing(names)}")
-        if unused := [name for place, name in enumerate(self.channels) if place not in places]:
+        used = {present[place] for place in places}
+        aside = {name: c for name, c in zip(present, columns, strict=True) if name not in used}
+        notes = [f"used {listing(names, 100)}"]
+        if unused := [name for name in aside if name != self.label]:
             notes.append(f"left out {listing(unused)}")
-        return replace(self, X=samples, channels=list(names), notes=notes, aside={})
+        notes += [note for note in self.notes if not note.startswith(("used ", "left out "))]
+        # A feature that is called "class" was not the label after all.
+        labels = None if self.label in used else self.y
+        return replace(self, X=samples, y=labels, channels=list(names), notes=notes, aside=aside)
 
 
 def cut(frames: NDArray[Any], lengths: Sequence[int] | NDArray[Any]) -> Any:

@@ -1,0 +1,71 @@
+"""Find where one recording ends and the next begins in a long table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .blank_lines import repetitions
+from .cells import identities
+from .options import Options
+from .roles import Roles, named_role
+from .table import Starts, Table, changes, lengths
+
+#: A step of the clock this many times the usual one is a leap.
+_LEAP = 2.5
+
+
+def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, Starts]:
+    """The table with each recording's rows together and in order, and where they start.
+
+    A recording ends with its file, when its number, label or person changes, at a blank line that
+    is no accident, and when the clock starts again.
+    """
+    names = [*roles.recording, *roles.sessions, roles.label, roles.person, roles.split]
+    keys = [table.file, *(identities(table.columns[name], [])[0] for name in names if name)]
+    clock = next((table.columns[n] for n in roles.clocks if _ticks(table.columns[n])), None)
+    if roles.recording:
+        order = _order(keys, clock)
+        if order is not None:
+            table, keys = table.take(order), [column[order] for column in keys]
+        if options.blank_lines != "split":
+            return table, changes(*keys)
+        clock = None
+    units = changes(*keys)
+    if clock is None:
+        return table, repetitions(table, units, None, options.blank_lines)
+
+    steps = np.diff(clock.astype(float), prepend=np.nan)
+    forward = steps[~units & (steps > 0)]
+    usual = np.median(forward) if len(forward) else np.inf
+    starts = repetitions(table, units, (steps < 0) | (steps > _LEAP * usual), options.blank_lines)
+    if options.gap:
+        starts = starts | (steps > (options.gap + 1) * usual)
+    name = next(name for name in roles.clocks if table.columns[name] is clock)
+    # Packet counters and hardware timers wrap around, and then do not land on the first value.
+    restarts = (steps < 0) & (clock == np.repeat(clock[starts], lengths(starts))) & ~starts
+    if restarts.any() and (named_role(name) != "counter" or name.lower().startswith("t")):
+        table.notes.append(f"began a new recording wherever {name} starts again")
+        starts = starts | restarts
+    return table, starts
+
+
+def _ticks(column: NDArray[Any]) -> bool:
+    """Whether a column is numbers that mostly move on, unlike a date or a coarse clock."""
+    return column.dtype != object and 2 * changes(column).sum() > len(column)
+
+
+def _order(keys: list[NDArray[Any]], clock: NDArray[Any] | None) -> NDArray[np.intp] | None:
+    """Gather interleaved recordings, and turn round those listed newest first.
+
+    A number that comes again after a long run of others was used twice, and is not gathered.
+    """
+    starts = changes(*keys)
+    groups = pd.DataFrame(dict(enumerate(keys))).groupby(list(range(len(keys))), sort=False)
+    interleaved = groups.ngroups < starts.sum() and np.median(lengths(starts)) < 3
+    if interleaved:
+        return np.lexsort([*([] if clock is None else [clock]), groups.ngroup().to_numpy()])
+    if clock is not None and np.all((clock[1:] < clock[:-1])[~starts[1:]]):
+        return np.lexsort([clock, np.cumsum(starts)])
+    return None

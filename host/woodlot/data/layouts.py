@@ -1,0 +1,94 @@
+"""Read gestures and people from the names of files and folders."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..errors import DataError
+from .folders import SPLIT, Source
+
+_PERSON = re.compile(r"(person|subject|subj|user|participant|[psu])[-_ ]?\d+", re.IGNORECASE)
+_NUMBERING = re.compile(r"[-_ .(]*\d+\)?$")
+
+#: A name for each file, or None if the paths give none.
+Names = list[str] | None
+
+
+def names_by_path(sources: Sequence[Source], several: bool) -> tuple[Names, Names]:
+    """The gesture and the person of each file, as far as the paths tell.
+
+    ``several`` says that the files mostly hold more than one recording each.
+    """
+    depth = len(sources[0].folders)
+    for source in sources:
+        if len(source.folders) != depth:
+            raise DataError(
+                f"{source.path} and {sources[0].path} lie at different depths, so it is unclear "
+                "which folders name gestures; move one, or pass --layout, such as '{gesture}/**'"
+            )
+    if not depth:
+        return _by_file_name(sources, several), None
+    inner = [source.folders[-1] for source in sources]
+    outer = [source.folders[-2] for source in sources] if depth > 1 else None
+    if all(map(_PERSON.fullmatch, inner)):
+        if outer and len(set(outer)) > 1:
+            return outer, inner
+        if gestures := _by_file_name(sources, several):
+            return gestures, inner
+    stems = [source.path.stem for source in sources]
+    shared = len(set(stems)) < len(stems) and not any(map(_NUMBERING.search, stems))
+    if several and all(map(_PERSON.fullmatch, stems)):
+        return inner, stems
+    if several and shared and depth == 1:
+        raise DataError(
+            f"{sources[0].path}: the gesture could be {inner[0]!r} or {stems[0]!r}; "
+            "pass --layout '{gesture}/{person}' or --layout '{person}/{gesture}'"
+        )
+    return inner, outer
+
+
+def _by_file_name(sources: Sequence[Source], several: bool) -> Names:
+    """``wave.csv`` with many repetitions, ``wave_07.csv`` among others, or ``wave.3fa9.json``."""
+    if all(source.path.suffix.lower() == ".json" for source in sources):
+        if all("." in source.path.stem for source in sources):
+            return [source.path.name.split(".")[0] for source in sources]
+        several = True
+    stems = [re.sub(r"(?i)[-_ ](train|test)(ing)?$", "", source.path.stem) for source in sources]
+    bare = [_NUMBERING.sub("", stem) for stem in stems]
+    counts = Counter(bare)
+    if all(bare) and 1 < len(counts) < len(bare):
+        return bare
+    return stems if several and not any(map(SPLIT.fullmatch, stems)) else None
+
+
+def people_by_path(sources: Sequence[Source]) -> Names:
+    """The person of each file, where columns give the gestures: a folder or file like ``user3``."""
+    found = [
+        next(filter(_PERSON.fullmatch, (*source.folders, source.path.stem)), "")
+        for source in sources
+    ]
+    if all(found):
+        return found
+    nested = all(len(source.folders) == 2 for source in sources)
+    return [source.folders[0] for source in sources] if nested else None
+
+
+def names_by_pattern(sources: Sequence[Source], layout: str) -> tuple[Names, Names]:
+    """The gesture and the person of each file, where the option ``layout`` puts them."""
+    wildcards = {"{gesture}": "(?P<gesture>[^/]+?)", "{person}": "(?P<person>[^/]+?)"}
+    wildcards |= {"**": ".*", "*": "[^/]*"}
+    pieces = re.split(r"(\{gesture\}|\{person\}|\*\*?)", layout)
+    if pieces.count("{gesture}") > 1 or pieces.count("{person}") > 1 or len(pieces) > 15:
+        raise DataError(f"the layout {layout!r} repeats a name, or has over 7 names and stars")
+    pattern = re.compile("".join(wildcards.get(piece) or re.escape(piece) for piece in pieces))
+    found = []
+    for source in sources:
+        name = "/".join((*source.folders, source.path.stem))
+        if not (parts := pattern.fullmatch(name) or pattern.fullmatch(name + source.path.suffix)):
+            raise DataError(f"{source.path}: {name!r} does not fit the layout {layout!r}")
+        found.append(parts)
+    gestures, people = (
+        [parts[role] for parts in found] if role in pattern.groupindex else None
+        for role in ("gesture", "person")
+    )
+    return gestures, people

@@ -1,0 +1,164 @@
+"""Decide what each column of a table is for, from its name and from how its values move."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import DataError
+from .cells import NO_NUMBER, decimal_marks, is_number, plain, resembles_number
+from .dataset import key, match
+from .options import Options
+from .table import Table, is_numbered
+
+_NUMBER = "(id|no|nr|num|number|index|idx|name)?"
+_TIME_UNIT = "(s|ms|us|ns|secs?|seconds|millis(econds)?|micros(econds)?|nanos(econds)?|rel|abs|utc)"
+_PATTERNS = {
+    "label": "(gesture|class|activity)?label(s|name)?|(gesture|class|activity|target|exercise)"
+    "(name|type)?",
+    "label number": f"(label|gesture|class|activity){_NUMBER}",
+    "person": f"(person|subject|subj|user|participant|volunteer|performer){_NUMBER}",
+    "split": "split|set|subset|partition",
+    "recording": f"(recording|record|rec|trial|repetition|rep|take|series|segment|instance|example"
+    f"|attempt){_NUMBER}",
+    "session": f"(session|file|run){_NUMBER}",
+    "frame": f"frame{_NUMBER}",
+    "time": f"(unix|epoch|elapsed|rel|relative|system|device|sensor|host|logging|sample)?"
+    f"(time|timestamp|datetime|date)(step|elapsed)?{_TIME_UNIT}?|(seconds)?elapsed{_TIME_UNIT}?"
+    "|seconds|millis(econds)?|micros(econds)?",
+    # These also name temperatures and fingers, so their values must bear them out.
+    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch|ticks?|clock|[in]|unnamed0|{_NUMBER}|count(er)?"
+    f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
+}
+_FEW_CATEGORIES = 12
+
+
+@lru_cache(maxsize=4096)
+def named_role(name: str) -> str | None:
+    """What a column of this name usually is. A unit in brackets does not count."""
+    if name[:1].isdigit():
+        return None
+    word = re.sub(r"[(\[].*|\W", "", key(name))
+    return next((role for role, form in _PATTERNS.items() if re.fullmatch(form, word)), None)
+
+
+@dataclass
+class Roles:
+    """Names of columns, by what they are for."""
+
+    label: str | None
+    person: str | None
+    split: str | None
+    #: These tell recordings apart. The sessions do too, but one may hold several.
+    recording: list[str]
+    sessions: list[str]
+    #: Times and counters, the best guide to the order of rows first.
+    clocks: list[str]
+    #: What is left: channels or features, and text of no known use.
+    rest: list[str]
+
+
+def find_roles(table: Table, options: Options) -> Roles:
+    """Give the columns their roles: those that the options state, and then by name."""
+
+    def find(wanted: Sequence[str | None]) -> list[str]:
+        given = [str(name) for name in wanted if name is not None]
+        given = [f"column {name}" if f"column {name}" in table.columns else name for name in given]
+        return [names[place] for place in match(given, names, str(table.paths[0]))]
+
+    def claim(*roles: str) -> list[str]:
+        found = [name for role in roles for name in free if named_role(name) == role]
+        free[:] = [name for name in free if name not in found]
+        return found
+
+    names = list(table.columns)
+    label, person, frame = find([options.label]), find([options.person]), find([options.frame])
+    recording, chosen = find(options.recording), find(options.columns)
+    taken = {*label, *person, *frame, *recording, *chosen, *find(options.ignore)}
+    empty = {name for name in names if pd.isna(table.columns[name]).all()}
+    free = [name for name in names if name not in taken]
+    free = [n for n in free if n not in empty or not (named_role(n) or n.startswith("Unnamed: "))]
+    if last := [n for n in free[-1:] if n in empty and is_numbered(n) and options.kind != "rows"]:
+        free.remove(last[0])
+
+    label += claim("label", "label number") or _unnamed_label(table, free)
+    person += claim("person")
+    splits = [n for n in free if named_role(n) == "split" and _is_split(table.columns[n])]
+    sessions = claim("session") + label[1:]
+    clocks = frame + claim("frame", "time")
+    ids = claim("recording")
+    for name in list(free):
+        if named_role(name) == "counter":
+            level, rising = _steps(table.columns[name])
+            is_id = re.match(r"id|seq|sample|window", key(name)) and level > 0.5
+            if is_id or rising > 0.75 or name == "Unnamed: 0":
+                free.remove(name)
+                (ids if is_id else clocks).append(name)
+    rest = chosen or [name for name in free if name not in (*label, *splits)]
+    if recording:
+        ids, sessions = recording, []
+    label_name, person_name, split = (
+        found[0] if found else None for found in (label, person, splits)
+    )
+    return Roles(label_name, person_name, split, ids, sessions, clocks, rest)
+
+
+def _steps(column: NDArray[Any]) -> tuple[float, float]:
+    """The shares of the steps from row to row that are level, and of the others that rise."""
+    level = column[1:] == column[:-1]
+    if column.dtype == object or level.all():
+        return float(level.mean()) if len(level) else 0.0, 0.0
+    return float(level.mean()), float(np.mean((column[1:] > column[:-1])[~level]))
+
+
+def _is_split(column: NDArray[Any]) -> bool:
+    return all(key(cell).startswith(("train", "test", "val")) for cell in pd.unique(column))
+
+
+def _unnamed_label(table: Table, free: list[str]) -> list[str]:
+    """In a file with no header, a lone column of words at either end."""
+    words = [
+        name
+        for name in free
+        if table.columns[name].dtype == object
+        and not any(re.match(r"\W*\d|END$", str(cell)) for cell in table.columns[name][:100])
+    ]
+    lone = len(words) == 1 < len(free) and words[0] in (free[0], free[-1])
+    return words if lone and is_numbered(words[0]) else []
+
+
+def refuse_spoilt_numbers(table: Table, name: str, *, categories: bool) -> None:
+    """Raise if a column of text is really one of numbers, with some that cannot be read.
+
+    With ``categories``, codes such as 1, 2 and 3+ pass, and so do numbers mixed with much text.
+    """
+    codes, cells = pd.factorize(table.columns[name])
+    if not any(resembles_number(plain(cell)) for cell in cells[:1000]):
+        return
+    texts = [plain(cell) for cell in cells]
+    counts = np.bincount(codes + 1)[1:] * np.array([text not in NO_NUMBER for text in texts])
+    unlike = counts[[not resembles_number(text) for text in texts]].sum()
+    numbers = [text for text in texts if is_number(text)]
+    if categories:
+        few = len(numbers) <= _FEW_CATEGORIES and all(text.isdigit() for text in numbers)
+        if few or unlike > max(1, counts.sum() / 10):
+            return
+    elif 2 * unlike > counts.sum():
+        return
+    odd = [n for n, text in enumerate(texts) if counts[n] and not is_number(text)]
+    cause = "is not a number"
+    if not odd:
+        marks = [decimal_marks([text]) for text in texts]
+        rarer = min(".,", key=marks.count)
+        odd = [n for n, mark in enumerate(marks) if mark == rarer]
+        cause = "has another decimal mark than the rest"
+    if odd:
+        raise DataError(
+            f"{table.where(np.argmax(codes == odd[0]))}: {str(cells[odd[0]])[:40]!r} in {name} "
+            f"{cause}; correct it, or leave the column out with --ignore"
+        )
