@@ -1,6 +1,7 @@
 """The DATA argument and its options, shared by every command that reads samples."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
 
 from ..data import Dataset, read
@@ -29,19 +30,29 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
-    """Give a command its DATA argument, and the options that say how to read it."""
-    parser.add_argument(
-        "data", metavar="DATA", nargs="+", help="files or folders of recordings, or a table"
-    )
+def add_data_options(
+    parser: argparse.ArgumentParser,
+    flag: str | None = None,
+    help: str = "files or folders of recordings, or a table",
+) -> None:
+    """Give a command DATA, and the options that say how to read it.
+
+    ``arguments.data`` is a list of paths or, where DATA follows a ``flag``, one path.
+    """
+    if flag:
+        parser.add_argument(flag, dest="data", metavar="DATA", help=help)
+    else:
+        parser.add_argument("data", metavar="DATA", nargs="+", help=help)
     group = parser.add_argument_group("reading DATA", "Needed only where the files do not tell.")
     for name, (summary, settings) in _OPTIONS.items():
-        flag = "--" + name.replace("_", "-")
-        group.add_argument(flag, dest=f"data_{name}", help=summary, default=None, **settings)
+        option = "--" + name.replace("_", "-")
+        group.add_argument(option, dest=f"data_{name}", help=summary, default=None, **settings)
 
 
-def read_data(arguments: argparse.Namespace, kind: str | None = None) -> Dataset:
-    """Read DATA. ``kind`` is "recordings" or "rows", if the command knows which it needs."""
+def read_data(
+    arguments: argparse.Namespace, kind: str | None = None, features: Sequence[str] | None = None
+) -> Dataset:
+    """Read DATA, as the ``kind`` of samples and with the ``features`` that a model needs."""
     options = {name: getattr(arguments, f"data_{name}") for name in _OPTIONS}
     given = {name: value for name, value in options.items() if value is not None}
-    return read(arguments.data, kind=kind, **given)
+    return read(arguments.data, kind=kind, features=features, **given)

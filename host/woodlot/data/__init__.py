@@ -33,9 +33,9 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     notes: list[str] = []
     try:
         sources = find_sources(roots, notes)
-        lone = len(roots) == 1 and roots[0].is_file() and settings == Options(kind=settings.kind)
+        lone = len(roots) == 1 and roots[0].is_file() and options.keys() <= {"kind", "features"}
         if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:
-            return read_arrays(roots[0], settings.kind)
+            return read_arrays(roots[0], settings.kind).select(settings.features)
         from .formats import read_table  # These import pandas, which is slow to load.
         from .samples import to_dataset
 
@@ -43,4 +43,4 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     except OSError as error:
         raise DataError(f"cannot read {error.filename or roots[0]}: {error.strerror}") from error
     table.notes.extend(notes)
-    return to_dataset(table, sources, settings)
+    return to_dataset(table, sources, settings).select(settings.features)

@@ -1,83 +1,108 @@
 """Tell the blank lines that end a repetition from those that are there by accident."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from .layouts import are_single_recordings
 from .table import Starts, Table, lengths
 
 #: A piece this many times shorter than the usual one is no repetition.
 _FRAGMENT = 5
+#: The longest of a file's repetitions is at most this many times the shortest, if they are alike.
+_ALIKE = 3
+
+_Breaks = NDArray[np.intp]
 
 
 def repetitions(table: Table, units: Starts, jumps: Starts | None, rule: str | None) -> Starts:
     """Split ``units`` (files, or runs of one label) further, at the blank lines that mean it.
 
-    ``jumps`` marks where the clock leaps or runs back, if there is a clock. ``rule`` is the option
-    ``blank_lines``.
+    The evidence, strongest first: ``rule``, the option ``blank_lines``; ``jumps``, where the clock
+    leaps or runs back; the length of the units with no blank line; how the files are named; and
+    the lengths of the pieces.
     """
-    if rule == "ignore" or not table.blanks[~units].any():
-        return units
     firsts, sizes = np.flatnonzero(units), lengths(units)
-    broken: dict[int, NDArray[np.intp]] = {}
-    for unit in np.unique(np.cumsum(units)[(table.blanks > 0) & ~units] - 1):
-        blanks = table.blanks[firsts[unit] + 1 : firsts[unit] + sizes[unit]]
-        # Doubled line ends put the same number of blank lines after every row.
-        spacing = blanks.min() if len(blanks) > 1 else 0
-        if len(breaks := np.flatnonzero(blanks > spacing) + 1):
-            broken[unit] = breaks
+    broken = {} if rule == "ignore" else _breaks(table, units)
+    if not broken:
+        return units
+    pieces = {n: np.diff(breaks, prepend=0, append=sizes[n]) for n, breaks in broken.items()}
     whole = np.delete(sizes, list(broken))
     usual = np.median(whole) if len(whole) >= len(broken) else None
+    single = are_single_recordings(table.paths)
+    everywhere = _fixed_length(np.concatenate(list(pieces.values())))
 
     starts = units.copy()
-    for unit, breaks in broken.items():
-        first, size = firsts[unit], sizes[unit]
-        if rule != "split":
-            if jumps is not None and (jumps[first + breaks].any() or len(breaks) == 1):
-                breaks = breaks[jumps[first + breaks]]
-            elif usual and len(breaks) < 3 and _nearer(usual, size, size / (len(breaks) + 1)):
-                breaks = breaks[:0]
-            else:
-                breaks = _by_length(table, first, breaks, size, alone=len(sizes) == 1)
-        starts[first + breaks] = True
+    for n, breaks in broken.items():
+        rows = firsts[n] + breaks
+        if rule == "split":
+            starts[rows] = True
+        elif jumps is not None and jumps[rows].any():
+            starts[rows] = jumps[rows]
+        elif usual and usual**2 >= sizes[n] * np.median(pieces[n]):
+            continue  # The whole is nearer the usual length than its pieces are.
+        elif single and len(breaks) > 2 and jumps is None:
+            _refuse(table, rows[0])
+        elif single or (jumps is not None and len(breaks) == 1):
+            continue
+        elif fixed := _fixed_length(pieces[n]) or everywhere:
+            starts[firsts[n] + _rejoin(breaks, sizes[n], fixed)] = True
+        elif jumps is None or pieces[n].max() <= _ALIKE * pieces[n].min():
+            starts[rows] = _believable(table, rows, pieces[n], alone=len(sizes) == 1)
+    if (split := starts.sum() - len(sizes)) > 0:
+        table.notes.append(f"began a new recording after {split} blank lines")
     return starts
 
 
-def _nearer(target: Any, one: Any, other: Any) -> bool:
-    return bool(abs(np.log(one / target)) <= abs(np.log(other / target)))
+def _breaks(table: Table, units: Starts) -> dict[int, _Breaks]:
+    """For each unit with blank lines inside it, the rows that follow them."""
+    firsts, sizes = np.flatnonzero(units), lengths(units)
+    found = {}
+    for n in np.unique(np.cumsum(units)[(table.blanks > 0) & ~units] - 1):
+        blanks = table.blanks[firsts[n] + 1 : firsts[n] + sizes[n]]
+        # Doubled line ends put the same number of blank lines after every row.
+        if len(breaks := np.flatnonzero(blanks > blanks.min()) + 1):
+            found[n] = breaks
+    return found
 
 
-def _by_length(table: Table, first: int, breaks: NDArray[Any], size: int, alone: bool) -> Any:
-    """The breaks that leave pieces of believable lengths."""
-    pieces = np.diff(breaks, prepend=0, append=size)
-    fixed, count = max(Counter(pieces.tolist()).items(), key=lambda item: item[0] * item[1])
-    if count > 1 and 2 * fixed * count >= size and fixed > 1:
-        return _rejoin(breaks, size, fixed)
-    short = pieces * _FRAGMENT <= np.median(np.repeat(pieces, pieces))
-    if short.sum() == len(breaks):
-        return breaks[:0]
-    # A fragment at either end has only one neighbour that it can belong to.
-    keep = np.ones(len(breaks), bool)
-    keep[0] &= ~short[0]
-    keep[-1] &= ~short[-1]
-    doubtful = np.flatnonzero(short[1:-1])
-    if len(doubtful) or (alone and len(breaks) == 1):
-        row = first + breaks[doubtful[0] if len(doubtful) else 0]
-        raise DataError(
-            f"{table.where(row)}: the blank line above may end a recording or be a stray one. "
-            "Remove it, or pass --blank-lines split or --blank-lines ignore"
-        )
-    return breaks[keep]
+def _fixed_length(pieces: NDArray[Any]) -> int | None:
+    """The length of every repetition, if a sketch printed the same number of rows each time."""
+    size, count = max(Counter(pieces.tolist()).items(), key=lambda item: item[0] * item[1])
+    return size if min(size, count) > 1 and 2 * size * count >= pieces.sum() else None
 
 
-def _rejoin(breaks: NDArray[Any], size: int, fixed: int) -> Any:
-    """Drop the breaks between pieces that add up to exactly the usual length."""
+def _rejoin(breaks: _Breaks, size: int, fixed: int) -> _Breaks:
+    """Drop the breaks between pieces that add up to exactly the fixed length."""
     edges = {*breaks.tolist(), size}
     kept = [0]
     for edge in breaks.tolist():
         if edge >= kept[-1] + fixed or kept[-1] + fixed not in edges:
             kept.append(edge)
     return np.array(kept[1:], np.intp)
+
+
+def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) -> Starts:
+    """Which breaks leave pieces that could be repetitions, where their lengths vary."""
+    short = pieces * _FRAGMENT <= np.median(np.repeat(pieces, pieces))
+    if short.sum() == len(rows):
+        return np.zeros(len(rows), bool)
+    if short[1:-1].any() or (alone and len(rows) == 1):
+        _refuse(table, rows[np.argmax(short[1:])])
+    if len(pieces) >= 5 and not short.any():
+        pair = np.argmin(pieces[1:] + pieces[:-1])
+        halves, others = pieces[pair : pair + 2], np.delete(pieces, [pair, pair + 1])
+        if halves.min() < 0.7 * others.min() and halves.sum() <= 1.2 * others.max():
+            _refuse(table, rows[pair])
+    # A fragment at either end has only one neighbour that it can belong to.
+    return ~(short[:-1] | short[1:])
+
+
+def _refuse(table: Table, row: Any) -> NoReturn:
+    raise DataError(
+        f"{table.where(row)}: the blank line above may end a recording or be a stray one; "
+        "remove it, or pass --blank-lines split or --blank-lines ignore"
+    )

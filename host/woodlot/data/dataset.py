@@ -35,7 +35,11 @@ def match(wanted: Sequence[str], names: Sequence[str], where: str = "the data") 
     for name, places in zip(wanted, found, strict=True):
         if len(places) > 1:
             raise DataError(f"{where} has {len(places)} columns that could be {name}; rename them")
-    return [places[0] for places in found]
+    chosen = [places[0] for places in found]
+    if len(set(chosen)) < len(set(wanted)):
+        twice = max(chosen, key=chosen.count)
+        raise DataError(f"{where} has one column {names[twice]}, but two such are needed")
+    return chosen
 
 
 @dataclass(frozen=True, eq=False, repr=False)

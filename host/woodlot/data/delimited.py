@@ -1,6 +1,7 @@
 """CSV and its relatives. Files of one dialect are parsed together, in one call of pandas."""
 
 import csv
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from io import BytesIO
@@ -17,6 +18,12 @@ from .cells import MISSING, NO_NUMBER, decimal_marks, plain, to_number
 from .dialect import Dialect, is_blank, is_comment, sniff, split
 from .options import Options
 from .table import Table
+
+_UNCLEAR = (
+    "{}: the mark in {!r} could be for decimals or thousands; pass --decimal , or --decimal ."
+)
+_THOUSANDS_POINT = re.compile(rb"(?<![\w.:])\d{1,3}\.\d{3}(?![\w.])")
+_DECIMAL_POINT = re.compile(rb"(?<![\w.:])((0?|\d{4,})\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
 
 
 class _Body(NamedTuple):
@@ -145,7 +152,19 @@ def _parse(dialect: Dialect, bodies: list[_Body]) -> Table:
         np.concatenate([body.lines for body in bodies]),
         np.concatenate([body.blanks for body in bodies]),
     )
+    if dialect.separator == ";" and not dialect.decimal:
+        _refuse_thousands_points(bodies)
     return _with_numbers(table, dialect.decimal)
+
+
+def _refuse_thousands_points(bodies: list[_Body]) -> None:
+    """Semicolons come from the locales that write 8192 as ``8.192``, so that alone is unclear."""
+    if any(_DECIMAL_POINT.search(body.text) for body in bodies):
+        return
+    for body in bodies:
+        if number := _THOUSANDS_POINT.search(body.text):
+            line = body.lines[body.text.count(b"\n", 0, number.start())]
+            raise DataError(_UNCLEAR.format(f"{body.path}, line {line}", number[0].decode()))
 
 
 def _with_numbers(table: Table, decimal: str | None) -> Table:
@@ -162,11 +181,8 @@ def _with_numbers(table: Table, decimal: str | None) -> Table:
     for name, (codes, texts, marks) in found.items():
         doubtful = [code for code, text in enumerate(texts) if "," in text]
         if len(marks) == 2 and not decimal and doubtful:
-            raise DataError(
-                f"{table.where(np.argmax(codes == doubtful[0]))}: the comma in "
-                f"{texts[doubtful[0]]!r} could mark decimals or thousands; "
-                "pass --decimal , or --decimal ."
-            )
+            where = table.where(np.argmax(codes == doubtful[0]))
+            raise DataError(_UNCLEAR.format(where, texts[doubtful[0]]))
         mark = marks if len(marks) == 1 else decimal or "."
         columns[name] = np.array([*(to_number(text, mark) for text in texts), np.nan])[codes]
     return replace(table, columns=columns)

@@ -111,7 +111,7 @@ def _names(cells: list[str], width: int, separator: str) -> tuple[str, ...]:
     """Empty and repeated names are completed as pandas does, since models learn them so."""
     if cells[0].strip() == "#" and separator == " ":
         cells = cells[1:]
-    cells = [re.sub(r"^# +", "", cells[0]), *cells[1:]] if len(cells) else cells
+    cells = [cell.removeprefix("# ") for cell in cells[:1]] + cells[1:]
     if len(cells) == width - 1:
         cells = [*cells, ""]
     seen: Counter[str] = Counter()
@@ -158,8 +158,7 @@ class _Top:
         names = [n for n, kind in kinds.items() if kind == "names"]
         if named and names:
             return self._best(names), 0
-        body = [n for n, kind in kinds.items() if kind not in ("title", "narrow") or not named]
-        start = next((n for n in body if kinds[n] not in ("title", "narrow")), top[0])
+        start = next((n for n in kinds if kinds[n] not in ("title", "narrow")), top[0])
         above = [n for n in kinds if n < start and not is_comment(self.lines[n])]
         if named and above and kinds[above[-1]] == "narrow":
             raise DataError(
@@ -180,11 +179,11 @@ class _Top:
 
     def _kind(self, cells: list[str]) -> str:
         width = len(self.rows[0])
-        words = [cell for cell in cells if cell not in NO_NUMBER and not is_number(cell)]
+        words = {cell for cell in cells if cell not in NO_NUMBER and not is_number(cell)}
         if len(cells) <= max(self.filled, default=0) or any(cells[width:]):
             if not words:
                 return "sparse"
-            alike = len(words) == len(cells) and (len(cells) > 1 or self._could_be_decimals())
+            alike = words == set(cells) and (len(cells) > 1 or self._could_be_decimals())
             return "narrow" if alike and self.separator != " " else "title"
         numbers = [cells[place] for place in self.numeric if is_number(cells[place])]
         misfits = [cells[place] for place in self.numeric if cells[place] in words]

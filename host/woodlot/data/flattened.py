@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .table import Starts, Table, changes, is_numbered, numbered
+from .table import Starts, Table, changes, is_numbered
 
 _LEAST_VALUES = 32
 _LEAST_FRAMES = 4
@@ -32,10 +32,10 @@ def unfold(table: Table, names: list[str], width: int | None) -> tuple[Table, St
         )
     frames = values[np.arange(len(names)) < sizes[:, None]].reshape(-1, width)
     rows = np.repeat(np.arange(len(table)), sizes // width)
-    others = {name: table.columns[name] for name in table.columns.keys() - set(names)}
-    # The channels take over the numbers, so what is left of the old ones moves aside.
+    others = {name: column for name, column in table.columns.items() if name not in names}
     table = replace(table, columns=others).take(rows)
-    channels = [f"column 0{name.split()[1]}" for name in numbered(width)]
+    # Unnamed still, but distinct from any numbered column that stays, such as a label.
+    channels = [f"column 0{number + 1}" for number in range(width)]
     table.columns.update(zip(channels, frames.T, strict=True))
     table.notes.append(f"took each row for a recording with {width} values a frame")
     return table, changes(rows), channels

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from ..errors import DataError
 from .folders import SPLIT, Source
@@ -61,16 +62,31 @@ def _by_file_name(sources: Sequence[Source], several: bool) -> Names:
     return stems if several and not any(map(SPLIT.fullmatch, stems)) else None
 
 
-def people_by_path(sources: Sequence[Source]) -> Names:
-    """The person of each file, where columns give the gestures: a folder or file like ``user3``."""
+def people_by_path(sources: Sequence[Source], labels: Iterable[tuple[int, object]]) -> Names:
+    """The person of each file, given the (file, label) pairs that a column holds.
+
+    That is a folder or file named like ``user3``, or else a folder that holds several gestures.
+    """
     found = [
         next(filter(_PERSON.fullmatch, (*source.folders, source.path.stem)), "")
         for source in sources
     ]
     if all(found):
         return found
-    nested = all(len(source.folders) == 2 for source in sources)
-    return [source.folders[0] for source in sources] if nested else None
+    pairs = set(labels)
+    for level in range(1, min(len(source.folders) for source in sources) + 1):
+        found = [source.folders[-level] for source in sources]
+        if 1 < len(set(found)) <= len({(found[file], label) for file, label in pairs}) / 2:
+            return found
+    return None
+
+
+def are_single_recordings(paths: Sequence[Path]) -> bool:
+    """Whether files are numbered within their gestures: ``wave/3.csv``, or ``wave_3.csv``."""
+    kinds = {(path.parent, _NUMBERING.sub("", path.stem)) for path in paths}
+    sittings = all(_PERSON.fullmatch(path.stem) or "session" in path.stem for path in paths)
+    numbered = all(_NUMBERING.search(path.stem) for path in paths)
+    return 1 < len(kinds) < len(paths) and numbered and not sittings
 
 
 def names_by_pattern(sources: Sequence[Source], layout: str) -> tuple[Names, Names]:

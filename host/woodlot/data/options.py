@@ -34,6 +34,8 @@ class Options:
     #: The channels or features, in order.
     columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    #: A model's channels or features, to :meth:`~.Dataset.select`. Other columns may then be flawed.
+    features: Sequence[str] | None = None
 
     encoding: str = "utf-8-sig"
     separator: str | None = None
@@ -63,7 +65,7 @@ class Options:
                 raise DataError(f"{name} is {value!r}, not a whole number from {least} to 2**31")
         if self.step and (self.cut or not self.window):
             raise DataError("step needs window, and does not go with cut")
-        for name in ("recording", "columns", "ignore"):
+        for name in ("recording", "columns", "ignore", "features"):
             if isinstance(value := getattr(self, name), str):
                 object.__setattr__(self, name, value.split(","))
         spelt = {"tab": "\t", "\\t": "\t", "space": " "}.get(self.separator or "", self.separator)

@@ -14,7 +14,7 @@ from ..errors import DataError
 from .cells import NO_NUMBER, decimal_marks, is_number, plain, resembles_number
 from .dataset import key, match
 from .options import Options
-from .table import Table, is_numbered
+from .table import Table, changes, is_numbered
 
 _NUMBER = "(id|no|nr|num|number|index|idx|name)?"
 _TIME_UNIT = "(s|ms|us|ns|secs?|seconds|millis(econds)?|micros(econds)?|nanos(econds)?|rel|abs|utc)"
@@ -61,6 +61,8 @@ class Roles:
     clocks: list[str]
     #: What is left: channels or features, and text of no known use.
     rest: list[str]
+    #: Whether the caller named ``rest``.
+    chosen: bool
 
 
 def find_roles(table: Table, options: Options) -> Roles:
@@ -79,6 +81,8 @@ def find_roles(table: Table, options: Options) -> Roles:
     names = list(table.columns)
     label, person, frame = find([options.label]), find([options.person]), find([options.frame])
     recording, chosen = find(options.recording), find(options.columns)
+    if options.features and not chosen and {*map(key, options.features)} <= {*map(key, names)}:
+        chosen = find(options.features)
     taken = {*label, *person, *frame, *recording, *chosen, *find(options.ignore)}
     empty = {name for name in names if pd.isna(table.columns[name]).all()}
     free = [name for name in names if name not in taken]
@@ -86,34 +90,52 @@ def find_roles(table: Table, options: Options) -> Roles:
     if last := [n for n in free[-1:] if n in empty and is_numbered(n) and options.kind != "rows"]:
         free.remove(last[0])
 
-    label += claim("label", "label number") or _unnamed_label(table, free)
+    labels = claim("label", "label number") or _unnamed_label(table, free)
+    label += sorted(labels, key=lambda name: key(name) not in ("label", "target"))
     person += claim("person")
     splits = [n for n in free if named_role(n) == "split" and _is_split(table.columns[n])]
     sessions = claim("session") + label[1:]
     clocks = frame + claim("frame", "time")
     ids = claim("recording")
-    for name in list(free):
-        if named_role(name) == "counter":
-            level, rising = _steps(table.columns[name])
-            is_id = re.match(r"id|seq|sample|window", key(name)) and level > 0.5
-            if is_id or rising > 0.75 or name == "Unnamed: 0":
-                free.remove(name)
-                (ids if is_id else clocks).append(name)
-    rest = chosen or [name for name in free if name not in (*label, *splits)]
+    for name in [name for name in free if named_role(name) == "counter"]:
+        column = table.columns[name]
+        is_id = re.match(r"id$|seq|sample|window", key(name)) is not None
+        if is_id and changes(column).mean() <= 0.5:
+            ids.append(name)
+        elif key(name) == "id" or name == "Unnamed: 0" or _counts(name, column):
+            clocks.append(name)
+        else:
+            continue
+        free.remove(name)
     if recording:
         ids, sessions = recording, []
-    label_name, person_name, split = (
-        found[0] if found else None for found in (label, person, splits)
+    return Roles(
+        label=next(iter(label), None),
+        person=next(iter(person), None),
+        split=next(iter(splits), None),
+        recording=ids,
+        sessions=sessions,
+        clocks=clocks,
+        rest=chosen or [name for name in free if name not in (*label, *splits)],
+        chosen=bool(chosen),
     )
-    return Roles(label_name, person_name, split, ids, sessions, clocks, rest)
 
 
-def _steps(column: NDArray[Any]) -> tuple[float, float]:
-    """The shares of the steps from row to row that are level, and of the others that rise."""
-    level = column[1:] == column[:-1]
-    if column.dtype == object or level.all():
-        return float(level.mean()) if len(level) else 0.0, 0.0
-    return float(level.mean()), float(np.mean((column[1:] > column[:-1])[~level]))
+def is_paced(steps: NDArray[Any]) -> bool:
+    """Whether most steps are forwards and about equal, as a clock's are."""
+    usual = np.median(steps)
+    return bool(usual > 0 and np.mean(abs(steps - usual) <= usual / 2) > 0.7)
+
+
+def _counts(name: str, column: NDArray[Any]) -> bool:
+    if column.dtype.kind not in "iuf":
+        return True
+    steps = np.diff(column.astype(float))
+    steps = steps[np.isfinite(steps) & (steps != 0)]
+    if 100 * len(steps) < len(column):
+        return False
+    # Time passes unevenly in some logs; a finger or a tally must be more regular to be doubted.
+    return is_paced(steps) or (key(name)[0] == "t" and bool(np.mean(steps > 0) > 0.9))
 
 
 def _is_split(column: NDArray[Any]) -> bool:

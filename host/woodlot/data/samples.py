@@ -15,7 +15,7 @@ from .dataset import Dataset, cut, listing, side_by_side
 from .folders import Source
 from .layouts import names_by_path, names_by_pattern, people_by_path
 from .options import Options
-from .roles import Roles, find_roles, named_role, refuse_spoilt_numbers
+from .roles import Roles, find_roles, is_paced, named_role, refuse_spoilt_numbers
 from .table import Starts, Table, changes, is_numbered, lengths
 
 #: Overlapping windows multiply a log; this bounds what they may grow to.
@@ -58,20 +58,20 @@ def _rises(column: NDArray[Any]) -> NDArray[np.bool_]:
 
 def _rows(table: Table, roles: Roles, sources: Sequence[Source], options: Options) -> Dataset:
     names = roles.rest
-    if not options.columns:
+    if not roles.chosen:
         # Here a time or a session may well be a feature; only one that counts the rows is not.
         extra = [name for name in (*roles.clocks, *roles.sessions) if _is_feature(table, name)]
-        names = [name for name in table.columns if name in {*names, *extra}]
+        names = list(filter({*names, *extra}.__contains__, table.columns))
         if not roles.label and names[-1:] in (["y"], ["Y"]) and not {"x", "X"} & set(names):
             roles.label = names.pop()
     if not names:
         raise DataError(f"{table.paths[0]} has no features among {listing(list(table.columns))}")
+    for name in names:
+        _refuse_absent(table, name)
+        if table.columns[name].dtype == object:
+            refuse_spoilt_numbers(table, name, categories=True)
     columns = {}
     for name, column in table.columns.items():
-        if name in names:
-            _refuse_absent(table, name)
-        if name in names and column.dtype == object:
-            refuse_spoilt_numbers(table, name, categories=True)
         narrow = column.dtype == np.float32
         columns[name] = (
             categories(column) if column.dtype == object else column if narrow else column * 1.0
@@ -90,12 +90,12 @@ def _is_feature(table: Table, name: str) -> bool:
 
 
 def _recordings(table: Table, roles: Roles, sources: Sequence[Source], options: Options) -> Dataset:
-    names = _channels(table, roles, options)
+    names = _channels(table, roles)
     if options.channels or flattened.is_flattened(table, names):
         table, starts, names = flattened.unfold(table, names, options.channels)
         _refuse_gaps(table, names)
     else:
-        if not options.columns and _first_is_clock(table, names):
+        if not roles.chosen and _first_is_clock(table, names):
             roles.clocks.append(names.pop(0))
         _refuse_gaps(table, names)
         if frame := radar.frame_column(table, roles, options):
@@ -122,15 +122,15 @@ def _recordings(table: Table, roles: Roles, sources: Sequence[Source], options: 
     return _dataset(samples, names, aside, firsts, roles, sources, options, several=several)
 
 
-def _channels(table: Table, roles: Roles, options: Options) -> list[str]:
+def _channels(table: Table, roles: Roles) -> list[str]:
     names = []
     for name in roles.rest:
         column = table.columns[name]
         if column.dtype == object:
             refuse_spoilt_numbers(table, name, categories=False)
-            if options.columns:
+            if roles.chosen:
                 raise DataError(f"{table.where(0)}: {name} holds text, so it cannot be a channel")
-        elif options.columns or not np.isnan(column).all():
+        elif roles.chosen or not np.isnan(column).all():
             names.append(name)
     if not names:
         raise DataError(
@@ -144,10 +144,8 @@ def _first_is_clock(table: Table, names: list[str]) -> bool:
     """Whether the first of some unnamed columns, and not the second, rises at a steady pace."""
 
     def paced(column: NDArray[Any]) -> bool:
-        steps = np.diff(column.astype(float))[(table.blanks == 0)[1:] & ~changes(table.file)[1:]]
-        if len(steps) < _SHORT_RUN or (usual := np.median(steps)) <= 0:
-            return False
-        return bool(np.mean(steps > 0) > 0.95 and np.mean(abs(steps - usual) <= usual / 2) > 0.8)
+        steps = np.diff(column.astype(float))[~changes(table.file)[1:]]
+        return len(steps) >= _SHORT_RUN and np.mean(steps > 0) > 0.9 and is_paced(steps)
 
     unnamed = len(names) > 1 and names[0] == "column 1"
     unnamed &= table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz")
@@ -228,8 +226,11 @@ def _dataset(
     if options.layout:
         gestures, people = names_by_pattern(sources, options.layout)
     elif roles.label and not pd.isna(firsts.columns[roles.label]).any():
-        gestures, people = None, people_by_path(sources)
+        pairs = zip(firsts.file.tolist(), firsts.columns[roles.label].tolist(), strict=True)
+        gestures, people = None, people_by_path(sources, pairs)
     else:
+        # A long table on its own is not named after a gesture.
+        several &= len(sources) > 1 or not (roles.recording or roles.person or options.channels)
         gestures, people = names_by_path(sources, several)
     label = None if options.layout and gestures else roles.label
     labels = _per_sample(firsts, label, gestures, "labels")
