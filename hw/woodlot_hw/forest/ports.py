@@ -83,7 +83,7 @@ class Readings(data.Struct):
 
 
 #: Loads a model, a word in any cycle.
-Load = stream.Signature(TableWord, always_ready=True)
+Load = wiring.Signature({"valid": Out(1), "payload": Out(TableWord)})
 
 #: Reads flash in bursts, as seen by the reader. A pulse on ``start`` ends any burst and begins one
 #: at ``address``; a pulse on ``stop`` only ends it. From the next cycle on, no byte of the old
@@ -116,3 +116,8 @@ def in_slot(slot: Any, index: Any, bits: int) -> Value:
     The slot's bits go on top in reverse, so the same wiring serves one, two or four slots.
     """
     return index[:bits] | Cat(Const(0, bits - SLOT_BITS), slot[::-1])
+
+
+def loading(load: Any, section: Section) -> Any:
+    """Whether ``load`` carries a word of this section."""
+    return load.valid & (load.payload.section == section)

@@ -90,7 +90,7 @@ class Outline(data.Struct):
 
 
 class Group(data.Struct):
-    """The trees from ``first`` up to, but not including, ``end``."""
+    """A run of ``count`` trees, from tree ``first``."""
 
     first: 16
-    end: 16
+    count: 16

@@ -1,0 +1,40 @@
+"""The golden model as a device."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.format.nodes import WORD_BYTES
+
+from ..image import Image
+from .base import Device, Results
+from .interpreter import Interpreter
+
+
+class GoldenDevice(Device):
+    """Interprets an image on the host, one tree at a time. It takes models of any size."""
+
+    def close(self) -> None:
+        """There is nothing to let go of."""
+
+    def _load(self, image: Image, placement: str, **options: Any) -> None:
+        resident = image.directory_words if placement == "flash" else EngineConfig().lane_words
+        self._interpreter = Interpreter(image, resident)
+        self.image = image
+
+    def _infer(self, codes: NDArray[np.uint16], schedule: Schedule, scores: bool) -> Results:
+        outcome = self._interpreter.run(codes, schedule)
+        no_clock = np.full(len(codes), np.nan)
+        return Results(
+            labels=outcome.scores.argmax(axis=1),
+            scores=outcome.scores if scores else None,
+            cycles=no_clock,
+            total_cycles=no_clock,
+            walk_cycles=no_clock,
+            trees=outcome.trees,
+            visits=outcome.visits,
+            flash_bytes=outcome.flash_words * WORD_BYTES,
+        )

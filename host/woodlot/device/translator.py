@@ -1,0 +1,41 @@
+"""Between the user's terms and the engine's: inputs to codes, and scores to predictions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.format.image import Section
+
+from ..errors import ImageError
+from ..features.links import decode
+from ..features.ranks import Ranks
+from ..features.scaling import Scaling
+from ..image import Image
+
+
+class Translator:
+    """Translates for one image."""
+
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.is_regressor = image.about["kind"] == "regressor"
+        self._encoder = (
+            Scaling.from_bytes(image.section(Section.SCALING))
+            if image.outline.aligned
+            else Ranks.from_bytes(image.section(Section.RANKS))
+        )
+        #: Per output, the user's label.
+        self.labels = np.array(image.about.get("labels") or [], image.about.get("label_type"))
+
+    def codes(self, X: Any) -> NDArray[np.uint16]:
+        """The engine's inputs for recordings or rows: (samples, inputs)."""
+        codes = self._encoder.encode(X, names=self.image.about.get("features"))
+        inputs = self.image.outline.inputs
+        if codes.size != len(codes) * inputs:
+            raise ImageError("the image is malformed: its input stage does not match its trees")
+        return np.ascontiguousarray(codes.reshape(len(codes), inputs))
+
+    def values(self, scores: Any) -> NDArray[np.float64]:
+        """Probabilities, or a regressor's values, from (samples, outputs) scores."""
+        return decode(self.image.about, scores)

@@ -1,0 +1,33 @@
+"""Whether an image fits a device, and how much of it stays on chip."""
+
+from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.format.image import Needs
+
+from .container import Image
+
+
+def shortfalls(image: Image, config: EngineConfig, flash_bytes: int) -> list[str]:
+    """Why a device with this engine and this much free flash cannot run the image, if it cannot."""
+    size, longest = len(bytes(image)), max(map(len, image.lanes))
+    needs = [
+        ("input columns", image.outline.inputs, config.columns),
+        ("outputs", image.outline.outputs, config.outputs),
+    ]
+    if config.flash:
+        needs.append(("bytes of flash", size, flash_bytes))
+        needs.append(("directory words a lane", image.directory_words, config.lane_words))
+    else:
+        needs.append(("node words a lane", longest, config.lane_words))
+    reasons = [
+        f"the model needs {need:,} {what} and the device has {room:,}"
+        for what, need, room in needs
+        if need > room
+    ]
+    if image.header.needs & Needs.ALIGNMENT & ~config.front_ends:
+        reasons.append("the model needs alignment and the device was built without it")
+    return reasons
+
+
+def words_on_chip(image: Image, config: EngineConfig) -> int:
+    """How many of the image's node words this engine keeps."""
+    return sum(min(len(lane), config.lane_words) for lane in image.lanes)

@@ -1,0 +1,125 @@
+"""Refuse an image whose checksum is right but whose contents make no sense.
+
+After these checks no walk can leave its lane or read a value that is not there.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from woodlot_hw.format import gestures
+from woodlot_hw.format.gestures import Alignment, GestureColumn, Summary, View
+from woodlot_hw.format.image import Group, Needs, Section
+from woodlot_hw.format.nodes import (
+    LANES,
+    MAX_COLUMNS,
+    MAX_OUTPUTS,
+    MAX_TREES,
+    WORD_BYTES,
+    Kind,
+    Leaf,
+    PlainColumn,
+    Split,
+    Vote,
+)
+from woodlot_hw.format.records import pick, unpack
+
+from ..errors import ImageError
+from .words import is_jump, is_split, steps
+
+if TYPE_CHECKING:
+    from .container import Image
+
+
+def check_contents(image: "Image") -> None:
+    """Raise :class:`ImageError` at the first thing that is wrong."""
+    header = image.header
+    for section in Section:
+        extent = header.sections[section]
+        _require(extent.offset + extent.length <= header.length, f"{section.name} lies outside it")
+        if section <= Section.NODES:
+            _require(extent.length % WORD_BYTES == 0, f"{section.name} is not whole words")
+    _check_sizes(image, OUTLINE=1, LANES=LANES + 1)
+    outline = image.outline
+    _require(1 <= outline.inputs == header.inputs <= MAX_COLUMNS, "its inputs are miscounted")
+    _require(1 <= outline.outputs == header.outputs <= MAX_OUTPUTS, "its outputs are miscounted")
+    _require(header.trees <= MAX_TREES, "it has too many trees")
+    if header.needs & ~sum(Needs):
+        raise ImageError("the image needs something that this woodlot does not know: upgrade it")
+    _require(outline.aligned == bool(header.needs & Needs.ALIGNMENT), "its needs are misstated")
+    _check_sizes(image, BIASES=outline.outputs, CEILINGS=outline.outputs, GROUPS=outline.outputs)
+    groups = image.words(Section.GROUPS)
+    ends = pick(Group, "first", groups) + pick(Group, "count", groups)
+    _require(ends <= header.trees, "a group names trees that are not there")
+    _check_links(image)
+    _check_outputs(image)
+    columns = pick(Split, "column", image.nodes[is_split(image.nodes)])
+    if outline.aligned:
+        _check_alignment(image, columns)
+    else:
+        _require(pick(PlainColumn, "index", columns) < outline.inputs, "a split reads no input")
+    _check_about(image)
+
+
+def _require(condition: Any, fault: str) -> None:
+    if not np.all(condition):
+        raise ImageError(f"the image is malformed: {fault}")
+
+
+def _check_sizes(image: "Image", **words: int) -> None:
+    for name, count in words.items():
+        length = image.header.sections[Section[name]].length
+        _require(length == count * WORD_BYTES, f"{name} has the wrong size")
+
+
+def _check_links(image: "Image") -> None:
+    starts = image.words(Section.LANES)
+    _require(starts[0] == 0 and starts[-1] == len(image.nodes), "its lanes do not cover its nodes")
+    _require(np.diff(starts) >= 0, "its lanes are out of order")
+    for number, lane in enumerate(image.lanes):
+        trees = len(range(number, image.trees, LANES))
+        _require(len(lane) >= trees and is_jump(lane[:trees]).all(), "a tree has no root")
+        targets = np.arange(len(lane)) + np.maximum(*steps(lane))
+        _require(targets < len(lane), "a link leaves its lane")
+
+
+def _check_outputs(image: "Image") -> None:
+    nodes, outputs = image.nodes, image.outline.outputs
+    kinds = pick(Split, "kind", nodes)
+    votes = pick(Split, "link", nodes[(kinds == Kind.STEM) | (kinds == Kind.FORK)])
+    leaves = nodes[(kinds == Kind.PLAIN) & ~is_jump(nodes)]
+    _require(pick(Vote, "output", votes) < outputs, "a vote goes to no output")
+    _require(pick(Leaf, "output", leaves) < outputs, "a leaf adds to no output")
+
+
+def _check_alignment(image: "Image", columns: Any) -> None:
+    _check_sizes(image, ALIGNMENT=1, RECIPROCAL=1, OFFSETS=gestures.GUIDES)
+    shape = unpack(Alignment, image.section(Section.ALIGNMENT))
+    _require(
+        1 <= shape.channels <= gestures.MAX_CHANNELS
+        and 2 <= shape.frames <= gestures.MAX_FRAMES
+        and 1 <= shape.templates <= gestures.MAX_TEMPLATES
+        and shape.channels * (shape.frames + gestures.SUMMARY_ROWS) <= gestures.FEATURE_WORDS
+        and shape.channels * shape.frames == image.outline.inputs,
+        "its recordings have an impossible shape",
+    )
+    _check_sizes(
+        image,
+        ZEROS=shape.channels,
+        WEIGHTS=shape.channels * gestures.GUIDES // 2,
+        TEMPLATES=shape.templates * gestures.MAX_FRAMES * 2,
+    )
+    channel, frame, view = (pick(GestureColumn, f, columns) for f in ("channel", "frame", "view"))
+    summary = view == View.SUMMARY
+    has_costs = summary & (frame == Summary.MEAN)
+    _require(channel < shape.channels + has_costs * shape.templates, "a split reads no channel")
+    _require(frame < np.where(summary, len(Summary), shape.frames), "a split reads no frame")
+
+
+def _check_about(image: "Image") -> None:
+    about = image.about
+    _require(isinstance(about, dict), "its description is not an object")
+    _require(about.get("kind") in ("gestures", "classifier", "regressor"), "its kind is unknown")
+    if about["kind"] != "regressor":
+        labels = about.get("labels")
+        _require(isinstance(labels, list) and len(labels) == image.outline.outputs, "wrong labels")

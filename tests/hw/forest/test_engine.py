@@ -1,0 +1,87 @@
+"""The whole engine, with many trees and samples in flight, against the plain full vote."""
+
+import functools
+
+import numpy as np
+import pytest
+from forests import STYLES, image_of, plain_scores, random_codes, random_forest
+
+from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.format.image import Section
+from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind
+from woodlot_hw.format.records import join
+from woodlot_hw.sim.engine import EngineSimulator
+
+CONFIG = EngineConfig(walkers=4, lane_words=256, columns=64, aligners=0)
+
+
+@functools.cache
+def simulator():
+    return EngineSimulator(CONFIG, "-O0")
+
+
+def loaded(image, resident=CONFIG.lane_words):
+    simulator().load(image.table_words(resident), image.section(Section.NODES))
+    return functools.partial(simulator().run, resident=resident)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    ("outputs", "trees", "inputs", "on_chip"),
+    [
+        (1, 3, 1, 200),
+        (2, 0, 2, 200),
+        (2, 150, 16, 200),
+        (5, 40, 17, 12),
+        (17, 30, 3, 0),
+        (64, 200, 64, 100),
+    ],
+)
+def test_overlapping_samples_get_the_full_votes_answers(style, outputs, trees, inputs, on_chip):
+    forest = random_forest(trees, style=style, outputs=outputs, trees=trees, inputs=inputs, depth=4)
+    image, codes = image_of(forest), random_codes(trees, 12, inputs)
+    scores, run = plain_scores(forest, codes), loaded(image, image.directory_words + on_chip)
+    for schedule in Schedule:
+        for stall in (0, 60):
+            result = run(codes, schedule=schedule, overlap=True, stall_percent=stall)
+            assert np.array_equal(result.labels, scores.argmax(1))
+            assert not result.faults.any()
+    result = run(codes, schedule=Schedule.ALL, outputs=outputs, overlap=True, stall_percent=30)
+    assert np.array_equal(result.scores, scores)
+
+
+def test_the_meter_agrees_with_the_harness_clock():
+    forest = random_forest(0, trees=30)
+    result = loaded(image_of(forest))(random_codes(0, 1, forest.inputs), schedule=Schedule.ALL)
+    (readings,) = result.readings
+    assert readings["total_cycles"] == result.answered_at[0]
+    assert readings["cycles"] == result.answered_at[0] - (forest.inputs - 1)
+    assert (readings["trees"], readings["flash_bytes"]) == (30, 0)
+
+
+def test_a_link_out_of_the_image_is_a_fault_and_the_next_model_runs():
+    forest = random_forest(0, trees=5)
+    image, codes = image_of(forest), random_codes(0, 3, forest.inputs)
+    astray = join(Jump, kind=Kind.PLAIN, is_jump=1, offset=(1 << ADDRESS_BITS) - 1, reach=1)
+    simulator().load([*image.table_words(100), (Section.NODES, 0, astray)], b"")
+    assert simulator().run(codes, schedule=Schedule.ALL, resident=100).faults.all()
+    result = loaded(image)(codes, schedule=Schedule.ALL, outputs=3)
+    assert np.array_equal(result.scores, plain_scores(forest, codes))
+    assert not result.faults.any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_bits_in_place_of_nodes_cannot_hang_it(seed):
+    rng = np.random.default_rng(seed)
+    forest = random_forest(seed, style=STYLES[seed % 3], trees=20)
+    image = image_of(forest)
+    words = [
+        (section, index, int(rng.integers(1 << 40)) if section == Section.NODES else word)
+        for section, index, word in image.table_words(8)
+    ]
+    simulator().load(words, rng.bytes(len(image.section(Section.NODES))))
+    for schedule in Schedule:
+        codes = random_codes(seed, 4, forest.inputs)
+        result = simulator().run(codes, schedule=schedule, serial=seed % 2, resident=8)
+        assert np.all(result.labels < 3)
