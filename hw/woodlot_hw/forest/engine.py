@@ -24,6 +24,9 @@ from .tally import Tally
 from .walker import Walker, lap_cycles
 from .workload import Workload
 
+#: Cycles in which a loaded word reaches its memory, and whatever is derived from it is stored.
+_SETTLING_CYCLES = 4
+
 
 class Engine(wiring.Component):
     """Run any image that fits ``config``: codes in, answers out.
@@ -64,8 +67,11 @@ class Engine(wiring.Component):
 
         loading, loaded = delayed(m, self.load.valid, reset=True), delayed(m, self.load.payload)
         outline = Signal(Outline)
-        with m.If(loading & (loaded.section == Section.OUTLINE)):
+        new_model = loading & (loaded.section == Section.OUTLINE)
+        with m.If(new_model):
             m.d.sync += outline.eq(loaded.word)
+        settling = Signal(_SETTLING_CYCLES)
+        m.d.sync += settling.eq(Cat(loading, settling))
         load_word, resident = delayed(m, loaded.word), delayed(m, options.resident)
         unit = delayed(m, (Const(1) << outline.unit_shift)[:VALUE_BITS])
 
@@ -116,7 +122,7 @@ class Engine(wiring.Component):
         m.d.comb += [
             features.slot.eq(slots.slot),
             features.open.eq(slots.open),
-            slots.loading.eq(loading),
+            slots.new_model.eq(new_model),
             slots.outline.eq(outline),
             slots.options.eq(options),
             slots.sealed.eq(features.last),
@@ -148,6 +154,6 @@ class Engine(wiring.Component):
             meter.votes.eq(Cat(w.credit.ends & ~w.credit.wipe for w in walkers)),
             meter.flash_byte.eq(self.flash.data.valid & self.flash.data.ready),
             self.readings.eq(meter.readings),
-            self.idle.eq(resting & ~loading),
+            self.idle.eq(resting & ~loading & ~settling.any()),
         ]
         return m

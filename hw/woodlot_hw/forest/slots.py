@@ -30,7 +30,7 @@ class Slots(wiring.Component):
     """Hand slots to samples in turn, give out their answers in order, and wipe them for the next.
 
     There are as many slots, up to ``SLOTS``, as the model's columns and outputs leave room for.
-    After a reset or a load, every entry of the ledgers is wiped before a sample is let in.
+    After a reset or a ``new_model``, every entry of the ledgers is wiped.
     A ``fault`` marks every live sample, since the image itself is then at fault.
     """
 
@@ -38,7 +38,7 @@ class Slots(wiring.Component):
         self._config = config
         super().__init__(
             {
-                "loading": In(1),
+                "new_model": In(1),
                 "outline": In(Outline),
                 "options": In(Options),
                 "slot": Out(SLOT_BITS),
@@ -96,7 +96,7 @@ class Slots(wiring.Component):
         is_still = ~(scrubbing | self.wipe.valid | self.busy.any())
         m.d.comb += [
             self.slot.eq(newest),
-            self.open.eq((states[newest] == _State.EMPTY) & is_clean & ~self.loading),
+            self.open.eq((states[newest] == _State.EMPTY) & is_clean & ~self.new_model),
             self.answers.valid.eq((states[oldest] == _State.DECIDED) & ~sweeping),
             self.answers.payload.eq(answers[oldest]),
             self.scores.valid.eq(sweeping & self.options.scores),
@@ -119,7 +119,7 @@ class Slots(wiring.Component):
             m.d.sync += [sweeping.eq(0), scrubbing.eq(0), output.eq(0)]
         with m.If(is_still):
             m.d.sync += is_clean.eq(1)
-        with m.If(self.loading):
+        with m.If(self.new_model):
             m.d.sync += [scrubbing.eq(1), is_clean.eq(0), output.eq(0)]
         return m
 
