@@ -69,6 +69,12 @@ static uint32_t write_failure(void) {
     return locked ? FLASH_STATUS_PROTECTED : FLASH_STATUS_WRITE_FAILED;
 }
 
+/* Nothing that a busy or silent chip sends can be trusted, so it is left until the next start. */
+static uint32_t abandon(uint32_t failure) {
+    flash.end = 0;
+    return flash.failure = failure;
+}
+
 /* A Spansion chip that has failed stays busy until it is told to forget. Before the chip is known
  * the same bits may mean something else, but then the command is ignored. */
 static uint32_t wait_until_ready(uint32_t patience, bool may_flag_errors) {
@@ -77,13 +83,13 @@ static uint32_t wait_until_ready(uint32_t patience, bool may_flag_errors) {
     for (;;) {
         bool late = flash_port_microseconds() - began > patience;
         uint8_t status = read_register(READ_STATUS);
-        if (status == NO_ANSWER) return FLASH_STATUS_ABSENT;
+        if (status == NO_ANSWER) return abandon(FLASH_STATUS_ABSENT);
         if (!(status & BUSY)) {
             /* A write that was refused leaves the chip open to the next. */
             if (status & WRITE_ENABLED) command(WRITE_DISABLE);
             return failed ? write_failure() : FLASH_STATUS_OK;
         }
-        if (late) return FLASH_STATUS_STUCK;
+        if (late) return abandon(FLASH_STATUS_STUCK);
         if (may_flag_errors && status & SPANSION_ERRORS) {
             command(SPANSION_CLEAR_ERRORS);
             failed = family == SPANSION;
@@ -108,7 +114,8 @@ static bool identify(void) {
     if (id[0] == 0x00 || id[0] == NO_ANSWER || size_bits < 16 || size_bits > 28) return false;
     flash.size = 1u << size_bits;
 
-    bool extended = id[0] == 0x01 && (id[3] == 0x4D || id[3] == 0x03);
+    /* Spansion's 128 and 256 Mbit ids go on to give the sector size and the family. */
+    bool extended = flash.id == 0x012018 || flash.id == 0x010219;
     flash.sector = extended && id[4] == 0x00 ? 0x40000 : 0x10000;
     if (extended && id[5] == 0x80) family = SPANSION;
     if (id[0] == 0xEF && (id[1] == 0x40 || id[1] == 0x70)) family = WINBOND;
@@ -116,7 +123,7 @@ static bool identify(void) {
     return true;
 }
 
-/* Each of these turns quad mode on if it is off, and returns a quad read's dummy clocks, or zero. */
+/* Each of these turns quad mode on if need be, and returns a quad read's dummy clocks, or zero. */
 
 static uint32_t spansion_quad(void) {
     static const uint8_t dummy_by_latency_code[] = {4, 4, 5, 1};
@@ -177,13 +184,12 @@ uint32_t flash_start(uint32_t area_start, uint32_t area_end, uint32_t clock_hz, 
     uint32_t status = wait_until_ready(ERASE_TIME, true);
     if (status != FLASH_STATUS_OK) return status;
 
-    if (!identify()) return FLASH_STATUS_ABSENT;
-    if (flash.size <= area_start) return FLASH_STATUS_TOO_SMALL;
+    if (!identify()) return abandon(FLASH_STATUS_ABSENT);
+    if (flash.size <= area_start) return abandon(FLASH_STATUS_TOO_SMALL);
     if (family == SPANSION) flash.dummy = spansion_quad();
     if (family == WINBOND) flash.dummy = winbond_quad();
     if (family == ISSI) flash.dummy = issi_quad();
-    status = wait_until_ready(0, false);
-    if (status != FLASH_STATUS_OK) return status;
+    if (flash.failure) return flash.failure;
     flash.end = flash.size < area_end ? flash.size : area_end;
     return FLASH_STATUS_OK;
 }
@@ -195,8 +201,6 @@ static bool in_area(uint32_t address, uint32_t length) {
 uint32_t flash_erase(uint32_t address) {
     if (!in_area(address, flash.sector) || address & (flash.sector - 1))
         return FLASH_STATUS_OUT_OF_RANGE;
-    uint32_t status = wait_until_ready(0, false);
-    if (status != FLASH_STATUS_OK) return status;
     begin_write(ERASE, address);
     return finish_write(ERASE_TIME);
 }
@@ -217,7 +221,7 @@ static uint32_t program_page(uint32_t address, const uint8_t *bytes, uint32_t le
 
 uint32_t flash_program(uint32_t address, const void *bytes, uint32_t length) {
     if (!in_area(address, length)) return FLASH_STATUS_OUT_OF_RANGE;
-    uint32_t status = wait_until_ready(0, false);
+    uint32_t status = FLASH_STATUS_OK;
     for (uint32_t done = 0; done < length && status == FLASH_STATUS_OK;) {
         uint32_t run = PAGE - (address + done) % PAGE;
         if (run > length - done) run = length - done;

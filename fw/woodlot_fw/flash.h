@@ -9,10 +9,11 @@ struct flash {
     uint32_t size;     /* bytes in the chip */
     uint32_t sector;   /* bytes per erase */
     uint32_t start;    /* the model area: nothing outside it can be written */
-    uint32_t end;      /* zero unless the chip has started */
+    uint32_t end;      /* zero unless the chip has started, and has not failed since */
     uint32_t period;   /* the fewest fabric cycles that a flash clock may take */
     uint32_t dummy;    /* clocks in a quad read; zero if the chip cannot do one */
     uint32_t settings; /* the FlashSettings in force */
+    uint32_t failure;  /* why `end` is zero */
 };
 
 extern struct flash flash;

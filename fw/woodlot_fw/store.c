@@ -9,6 +9,7 @@
 #include "format/image.h"
 #include "format/store.h"
 
+#define NOWHERE UINT32_MAX
 #define MAGIC_BYTES ((uint32_t)sizeof(uint32_t))
 #define TRAILER_BYTES ((uint32_t)sizeof(struct trailer))
 
@@ -65,25 +66,25 @@ static uint32_t open_at(uint32_t address) {
 }
 
 /* Once the low image is current, the high one must not stand in for it if it is ever damaged.
- * The model is good whether or not this write succeeds. */
-static void forget_high(void) {
-    if (store.address + store.length > trailer_address() || !has_trailer()) return;
-    /* Bits whose programming was cut may read right today and wrong tomorrow. */
-    const uint32_t magic = IMAGE_MAGIC;
-    if (flash_program(store.address, &magic, sizeof magic) == FLASH_STATUS_OK)
-        retire(trailer_address());
+ * The model is good even if the chip refuses these writes, but not if it hangs in one. */
+static uint32_t forget_high(void) {
+    if (store.address + store.length <= trailer_address() && has_trailer()) {
+        /* Bits whose programming was cut may read right today and wrong tomorrow. */
+        const uint32_t magic = IMAGE_MAGIC;
+        if (flash_program(store.address, &magic, sizeof magic) == FLASH_STATUS_OK)
+            retire(trailer_address());
+    }
+    if (flash.failure) store = (struct store){0};
+    return flash.failure;
 }
 
 uint32_t store_open(void) {
     store = (struct store){0};
     update.length = 0;
-    if (!flash.end) return FLASH_STATUS_ABSENT;
+    if (!flash.end) return flash.failure;
 
     uint32_t low = open_at(flash.start);
-    if (low == FLASH_STATUS_OK) {
-        forget_high();
-        return low;
-    }
+    if (low == FLASH_STATUS_OK) return forget_high();
     struct trailer trailer;
     flash_configure(FLASH_SAFEST_SETTINGS);
     flash_port_read(trailer_address(), &trailer, sizeof trailer);
@@ -94,24 +95,30 @@ uint32_t store_open(void) {
                                                                   : FLASH_STATUS_DAMAGED;
 }
 
-/* Where an image can go without a sector in common with the current one; zero if nowhere. */
+/* End an update that has failed, and go on with whichever model the flash now holds. */
+static uint32_t give_up(uint32_t failure) {
+    store_open();
+    return failure;
+}
+
+/* Where an image can go without a sector in common with the current one. */
 static uint32_t place_beside(uint32_t length) {
     if (!store.length) return flash.start;
     if (store.address != flash.start)
-        return length <= store.address - flash.start ? flash.start : 0;
-    if (length > trailer_address() - flash.start) return 0;
+        return length <= store.address - flash.start ? flash.start : NOWHERE;
+    if (length > trailer_address() - flash.start) return NOWHERE;
     uint32_t high = (trailer_address() - length) & ~(flash.sector - 1);
-    return high >= store.address + store.length ? high : 0;
+    return high >= store.address + store.length ? high : NOWHERE;
 }
 
 uint32_t store_begin(uint32_t length, bool replace) {
     update.length = 0;
-    if (!flash.end) return FLASH_STATUS_ABSENT;
+    if (!flash.end) return flash.failure;
     if (length < sizeof(struct header)) return FLASH_STATUS_DAMAGED;
     if (length > flash.end - flash.start) return FLASH_STATUS_TOO_LARGE;
 
     uint32_t address = place_beside(length);
-    if (!address) {
+    if (address == NOWHERE) {
         if (!replace) return FLASH_STATUS_NO_ROOM_BESIDE;
         address = flash.start;
         store = (struct store){0};
@@ -119,7 +126,7 @@ uint32_t store_begin(uint32_t length, bool replace) {
     uint32_t status = FLASH_STATUS_OK;
     if (!store.length && has_trailer()) status = retire(trailer_address());
     if (status == FLASH_STATUS_OK && address == flash.start) status = retire(flash.start);
-    if (status != FLASH_STATUS_OK) return status;
+    if (status != FLASH_STATUS_OK) return give_up(status);
 
     update.address = address;
     update.length = length;
@@ -150,8 +157,7 @@ uint32_t store_write(uint32_t offset, const void *bytes, uint32_t length) {
     if (status == FLASH_STATUS_OK)
         status = flash_program(update.address + update.written, next, end - update.written);
     update.written = end;
-    if (status != FLASH_STATUS_OK) update.length = 0;
-    return status;
+    return status == FLASH_STATUS_OK ? status : give_up(status);
 }
 
 static uint32_t switch_to_update(void) {
@@ -174,13 +180,8 @@ uint32_t store_commit(void) {
                  is_whole(update.address, image);
 
     uint32_t status = whole ? switch_to_update() : FLASH_STATUS_DAMAGED;
-    if (status != FLASH_STATUS_OK) {
-        /* Whichever model the flash now holds, go on with that one. */
-        store_open();
-        return status;
-    }
+    if (status != FLASH_STATUS_OK) return give_up(status);
     store = (struct store){update.address, update.length};
     update.length = 0;
-    if (store.address == flash.start) forget_high();
-    return FLASH_STATUS_OK;
+    return store.address == flash.start ? forget_high() : FLASH_STATUS_OK;
 }

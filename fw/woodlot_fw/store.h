@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The current image, which has passed its checksum. The length is zero if there is none. */
+/* The current image, which has passed its checksum. The length is zero if there is none.
+ * Look again after any call that fails: a chip that hangs takes its model with it. */
 struct store {
     uint32_t address;
     uint32_t length;

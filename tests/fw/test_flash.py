@@ -144,16 +144,18 @@ def test_a_chip_that_stays_busy_is_given_up_on():
     board = board_with_model()
     board.port.cycles_per_microsecond = 1
     assert_boots(board)
-    board.chip.stuck = True
-    assert board.update(image_of(500)) == FlashStatus.STUCK
+    board.chip.state.erase_time = 10**6 * MILLISECOND
+    assert (board.update(image_of(500)), board.model) == (FlashStatus.STUCK, b"")
+    assert board.call("store_open") == board.update(image_of(500)) == FlashStatus.STUCK
     assert board.boot() == FlashStatus.STUCK
-    assert board.chip.violations == []
+    board.chip.power_cycle()
+    assert_boots(board)
 
 
 def test_a_chip_that_ends_before_the_model_area_is_refused():
     board = Board("IS25LP032D")
     assert board.boot() == FlashStatus.TOO_SMALL
-    assert board.update(IMAGE) != FlashStatus.OK
+    assert board.update(IMAGE) == FlashStatus.TOO_SMALL
     assert board.chip.operations == 0
 
 

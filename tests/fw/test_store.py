@@ -161,6 +161,12 @@ def test_a_programmer_installs_a_model_over_whatever_was_there(history):
     assert restart(board) == FlashStatus.DAMAGED
 
 
+def test_a_model_of_12_mib_boots_on_the_nexys4():
+    board, image = Board(), image_of(12 << 20)
+    board.install(image)
+    assert (board.boot(), board.store.length) == (FlashStatus.OK, len(image))
+
+
 def test_a_programmer_is_refused_an_image_that_does_not_fit():
     assert install(bytes(12 << 20)) == 0x400000
     with pytest.raises(Error, match="room for 12,582,912"):
@@ -213,6 +219,8 @@ def test_a_protected_chip_runs_its_model_and_says_why_it_takes_no_other(part, hi
     board = board_with(*history, part=part)
     board.chip.state.status |= 0x1C
     assert (board.update(NEW), board.model) == (FlashStatus.PROTECTED, OLD)
+    whole = image_of(SMALL_AREA)
+    assert (board.update(whole, replace=True), board.model) == (FlashStatus.PROTECTED, OLD)
     assert (board.boot(), board.model) == (FlashStatus.OK, OLD)
     assert board.chip.violations == []
 

@@ -104,9 +104,11 @@ void FlashChip::abandon_frame() {
     now += 1000 * NANOSECOND;
 }
 
+// SplitMix64, which keeps neighbouring seeds apart.
 uint32_t FlashChip::random() {
-    noise = noise * 6364136223846793005u + 1442695040888963407u;
-    return noise >> 32;
+    uint64_t bits = noise += 0x9E3779B97F4A7C15u;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+    return (bits ^ bits >> 27) * 0x94D049BB133111EBu >> 32;
 }
 
 void FlashChip::violation(const char *text) {

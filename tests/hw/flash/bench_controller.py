@@ -262,3 +262,29 @@ async def a_raw_command_ends_a_burst_and_continuous_mode(dut):
         assert (await board.frame(b"\x9f\0\0"))[1:] == b"\x01\x20"
         assert not dut.reads__data__valid.value
         await board.check(0x400020)
+
+
+@cocotb.test()
+@cocotb.parametrize(mode=list(ReadMode), half=[2, 3])
+async def any_mix_of_requests_keeps_to_the_protocol(dut, mode, half):
+    board = await Board(dut).switch_on(mode=mode, high=half, low=half)
+    chance, address, taken = random.Random(half), None, 0
+    for _ in range(40):
+        eagerness = chance.choice((0.5, 0.1, 0.01, 0.002, 0.002))
+        for _ in range(chance.choice((20, 500))):
+            starts, stops, ready = (chance.random() < p for p in (eagerness, eagerness, 0.2))
+            if dut.reads__data__valid.value:
+                assert address is not None
+                assert int(dut.reads__data__payload.value) == contents()[address]
+                address, taken = address + ready, taken + ready
+            if starts or stops:
+                address = chance.randrange(0xFF0000) if starts else None
+            dut.reads__start.value, dut.reads__stop.value = starts, stops
+            dut.reads__address.value, dut.reads__data__ready.value = address or 0, ready
+            await board.step()
+        dut.reads__start.value = dut.reads__stop.value = dut.reads__data__ready.value = 0
+        if chance.random() < 0.2:
+            assert (await board.frame(b"\x9f\0"))[1] == 0x01
+            await board.stop()
+            address = None
+    assert taken > 10
