@@ -69,6 +69,7 @@ class LaneWriter:
             order = self._hottest_first(order, HOT_WORDS - len(trees))
             self._emit(order)
         # A node of one word that is only ever reached through its copies need not stay.
+        self._heights[order] = _UNPLACED
         body = self._emit(order[self._linked[order] | ~self._copied[order]])
         length = len(trees) + len(body.words)
         if length > 1 << ADDRESS_BITS:

@@ -34,6 +34,13 @@ def test_lanes_too_long_for_the_chip_keep_their_scores(style):
     assert np.array_equal(full_vote(image, codes).scores, plain_scores(forest, codes))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_every_leaf_of_a_tree_with_long_links_is_where_its_parent_says(seed):
+    forest = random_forest(seed, style="boosted", trees=3, depth=11, stop=0.1, inputs=40)
+    codes = random_codes(seed, 1500, forest.inputs)
+    assert np.array_equal(full_vote(image_of(forest), codes).scores, plain_scores(forest, codes))
+
+
 def test_the_hottest_nodes_come_first():
     image = image_of(random_forest(1, style="soft", trees=2, depth=16, stop=0.02))
     reads = {kept: words for kept, words, _ in image.about["profile"]["flash"]}
