@@ -18,6 +18,11 @@ from .ports import WordWrite, loading
 from .recording import Recording
 
 
+def source_latency(config: EngineConfig) -> int:
+    """Cycles from a query to its answer."""
+    return (Lookup if config.aligners else PlainLookup).LATENCY
+
+
 class Features(wiring.Component):
     """Hold the samples in flight, and answer a query from each walker in every cycle.
 
@@ -43,7 +48,7 @@ class Features(wiring.Component):
 
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
-        self.latency = (Lookup if config.aligners else PlainLookup).LATENCY
+        self.latency = source_latency(config)
         super().__init__(
             {
                 "load": In(Load),
