@@ -30,22 +30,24 @@ _TWO_PORTS, _ONE_PORT = 0x6010, 0x6015
 
 def find_port() -> str:
     """The serial port of the one board that is plugged in. Nothing is sent to any port."""
-    boards: dict[object, ListPortInfo] = {}
-    for port in sorted(comports()):
-        if port.vid == _FTDI and port.pid in (_TWO_PORTS, _ONE_PORT):
-            # Windows adds A or B to the chip's serial number for its two ports.
-            chip = (port.serial_number or "")[:-1] if _is_lettered(port) else port.serial_number
-            boards[chip, port.pid, (port.location or "").partition(":")[0]] = port
+    bridges = [p for p in comports() if p.vid == _FTDI and p.pid in (_TWO_PORTS, _ONE_PORT)]
+    # Of a chip's two ports, the second sorts last and so displaces the first.
+    bridges.sort(key=lambda port: (port.serial_number or "", port.location or "", port.device))
+    boards = {_chip(port): port.device for port in bridges}
     if not boards:
         raise DeviceError("no board is plugged in: check the cable and the power switch")
     if len(boards) > 1:
-        names = ", ".join(port.device for port in boards.values())
+        names = ", ".join(boards.values())
         raise DeviceError(f"several boards are plugged in; name the port of one: {names}")
-    return next(iter(boards.values())).device
+    return next(iter(boards.values()))
 
 
-def _is_lettered(port: ListPortInfo) -> bool:
-    return port.pid == _TWO_PORTS and port.device.startswith("COM")
+def _chip(port: ListPortInfo) -> tuple[str, str]:
+    number = port.serial_number or ""
+    if port.pid == _TWO_PORTS and port.device.startswith("COM"):
+        # Windows tells a chip's ports apart by adding A or B to its serial number.
+        number = number[:-1]
+    return number, (port.location or "").partition(":")[0]
 
 
 class SerialWire:

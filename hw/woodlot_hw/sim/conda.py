@@ -4,6 +4,7 @@ It is a program of its own so that it can have an event loop even when called fr
 """
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -18,7 +19,11 @@ async def install(prefix: str, *specs: str) -> None:
 
 
 if __name__ == "__main__":
+    status = 0
     try:
         asyncio.run(install(*sys.argv[1:]))
     except Exception as error:  # rattler's errors share no base class.
-        sys.exit(str(error))
+        print(error, file=sys.stderr, flush=True)
+        status = 1
+    # rattler's threads can crash an interpreter that is shutting down in the usual way.
+    os._exit(status)
