@@ -63,6 +63,28 @@ def as_floats(
     return _cast(rows, _precision(rows.dtype, conventions, single), "the rows")
 
 
+def with_names(X: Any, names: Sequence[str] | None) -> Any:
+    """A table from a file as a data frame, so that its categories are not mistaken for codes."""
+    if names is None or hasattr(X, "columns"):
+        return X
+    import pandas as pd
+
+    return pd.DataFrame(X, columns=list(names), copy=False)
+
+
+def with_categories(frame: Any, conventions: Conventions) -> Any:
+    """The frame with the category dtypes that XGBoost and LightGBM insist on."""
+    if conventions.by_value or not hasattr(frame, "columns"):
+        return frame
+    import pandas as pd
+
+    typed = frame.copy()
+    for feature, vocabulary in _place_vocabularies(list(frame.dtypes), conventions).items():
+        codes = np.nan_to_num(_codes(frame.iloc[:, feature], vocabulary, conventions), nan=-1)
+        typed.isetitem(feature, pd.Categorical.from_codes(codes.astype(int), vocabulary.categories))
+    return typed
+
+
 def _check_width(found: int, width: int) -> None:
     if found != width:
         raise DataError(f"the model takes {width} features, but the rows have {found}")
@@ -127,7 +149,7 @@ def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[n
     common = np.result_type(*(_number_type(dtype) for dtype in set(dtypes)))
     precision = _precision(common, conventions, single)
     if is_plain and not vocabularies:
-        return _cast(frame, precision, "the rows")
+        return _cast(frame.to_numpy(common), precision, "the rows")
     rows = np.empty(frame.shape, precision, order="F")
     for feature, (name, column) in enumerate(frame.items()):
         if feature in vocabularies:

@@ -19,6 +19,8 @@ _LINK_ROUNDINGS = 8
 _BASE_ROUNDINGS = 4
 #: The library's rounding is taken to stay within this many of its standard deviations.
 _DEVIATIONS = 4
+#: A probability is sensitive to its margin only while that is at most about this large.
+_UNDECIDED = 3.0
 #: Links to probabilities: the most that one moves if every margin moves by at most one.
 _SLOPES = {"sigmoid": 0.25, "softmax": 0.5, "step": 1.0}
 
@@ -119,7 +121,10 @@ class Accuracy:
             own = spread.margins == margin
             lows, highs = spread.lows[own], spread.highs[own]
             steps = self._half_step(np.maximum(-base - lows.cumsum(), base + highs.cumsum()))
-            usual = np.minimum(steps, self._half_step(abs(base) + typical[own].cumsum()))
+            sums = abs(base) + typical[own].cumsum()
+            if source.link in _SLOPES:
+                sums = np.minimum(sums, max(abs(base), _UNDECIDED))
+            usual = np.minimum(steps, self._half_step(sums))
             fixed = _BASE_ROUNDINGS * self._half_step(abs(base)) * (source.link != "identity")
             if source.weights_leaves:
                 weighting = 3 * self._half_step(abs(base) + np.maximum(-lows, highs))

@@ -46,7 +46,7 @@ def assign_columns(source: Source) -> Columns:
             table["missing_rank"] = np.searchsorted(own, source.missing[feature][1])
         if feature in source.known:
             table["paired"] = 1
-            if len(own) != 2 * len(source.known[feature]):
+            if np.isfinite(own).sum() != 2 * len(source.known[feature]):
                 raise ModelError(f"feature {feature} has categories too close to tell apart")
 
     widths = columns_needed(tables["edges"])

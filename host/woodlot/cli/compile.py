@@ -1,0 +1,104 @@
+"""``woodlot compile``: make an image of a model that was trained elsewhere."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from woodlot_hw.format.image import Section
+
+from .. import compiler
+from ..compiler.imported.bounds import in_words
+from ..compiler.imported.check import Agreement, compare, load_natively
+from ..compiler.imported.models import is_pickle, unpickle
+from ..device import connect
+from ..errors import Error, ModelError
+from ..features.ranks import Ranks
+from ..features.rows import with_categories, with_names
+from ..image import Image
+from .output import add_json_option, report
+from .reading import add_data_options, read_data
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        metavar="MODEL_FILE",
+        type=Path,
+        help="XGBoost's JSON or UBJSON, LightGBM's text, or a pickle",
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, help="the image to write (default: MODEL_FILE, ending .wlot)"
+    )
+    parser.add_argument(
+        "--allow-pickle",
+        action="store_true",
+        help="load a pickle or joblib file, which runs any code in it: only for files you trust",
+    )
+    add_data_options(
+        parser,
+        flag="--check",
+        help="compare the image with the source model on the rows of this table",
+    )
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    path = model = arguments.model
+    if is_pickle(path):
+        model = unpickle(path, allow_pickle=arguments.allow_pickle)
+    output = arguments.output or path.with_suffix(".wlot")
+    for given in filter(None, (path, arguments.data)):
+        if output.exists() and Path(given).exists() and output.samefile(given):
+            raise Error(f"the image would replace {given}: choose another file with -o")
+    image = compiler.compile(model)
+
+    figures: dict[str, Any] = {
+        "image": str(output),
+        "source": image.about["source"],
+        "trees": image.trees,
+        "decision_nodes": image.decision_nodes,
+        "bytes": len(bytes(image)),
+        **{key: value for key, value in image.about.items() if "error" in key},
+    }
+    lines = {
+        "image": f"{output} ({figures['bytes']:,} bytes)",
+        "source": figures["source"],
+        "trees": f"{image.trees:,}, with {image.decision_nodes:,} decision nodes",
+    }
+    if image.about["kind"] != "gestures":
+        lines["error"] = in_words(image.about)
+    if arguments.data is not None:
+        agreement = _check(arguments, model, image)
+        figures["check"], lines["check"] = asdict(agreement), _verdict(agreement, image)
+        if not agreement.holds:
+            raise ModelError(f"the check failed, so nothing was written. {lines['check']}")
+    image.save(output)
+    report(arguments, figures, lines)
+
+
+def _check(arguments: argparse.Namespace, model: Any, image: Image) -> Agreement:
+    if image.about["kind"] == "gestures":
+        raise ModelError("--check is for models from other libraries, not for a GestureForest")
+    data = read_data(arguments, "rows", image.about["features"])
+    for note in data.notes:
+        print(note, file=sys.stderr)
+    if isinstance(model, Path):
+        model = load_natively(model, image.about["source"])
+    conventions = Ranks.from_bytes(image.section(Section.RANKS)).conventions
+    rows = with_categories(with_names(data.X, data.channels), conventions)
+    with connect("golden") as device:
+        device.load(image)
+        return compare(model, device, rows)
+
+
+def _verdict(agreement: Agreement, image: Image) -> str:
+    words = f"{agreement.rows:,} rows: "
+    if image.about["kind"] != "regressor":
+        words += f"{agreement.differing_labels:,} labels differ"
+        words += f" ({agreement.near_ties:,} in near ties), " if agreement.near_ties else ", "
+    return (
+        f"{words}{agreement.rows_beyond_bound:,} beyond the bound; "
+        f"the largest error is {agreement.largest_error:.2g}"
+    )

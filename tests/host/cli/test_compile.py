@@ -1,0 +1,79 @@
+"""``woodlot compile``."""
+
+import json
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from imported import CLASSIFIERS, REGRESSORS, table
+
+import woodlot
+from woodlot.cli import main
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def survey():
+    """A frame with text and numeric categories, which is also written to rows.csv."""
+    X, y = table()
+    frame = pd.DataFrame(
+        {
+            "petal width": X[:, 0],
+            "town": pd.Categorical(np.array(["Ayr", "Bath", "Cork"])[y]),
+            "route": pd.Categorical(np.where(X[:, 1] > 0, 70, 5)),
+        }
+    )
+    frame.iloc[:, ::-1].assign(label=y).to_csv("rows.csv", index=False)
+    return frame, (y + (X[:, 1] > 0) + (X[:, 0] > 1)) % 3
+
+
+@pytest.mark.parametrize("models", [CLASSIFIERS, REGRESSORS])
+@pytest.mark.parametrize("file", ["m.json", "m.ubj", "booster.json", "m.txt", "m.joblib"])
+def test_a_saved_model_is_checked_against_its_library_on_a_csv(file, models, folder, capsys):
+    frame, y = survey()
+    if file == "m.joblib":
+        joblib.dump(model := models["histogram"]().fit(frame, y), file)
+    elif file == "m.txt":
+        (model := models["lightgbm"]().fit(frame, y)).booster_.save_model(file)
+    else:
+        model = models["xgboost"](enable_categorical=True).fit(frame, y)
+        (model.get_booster() if "booster" in file else model).save_model(file)
+    words = ["compile", file, "-o", "m.wlot", "--check", "rows.csv", "--allow-pickle", "--json"]
+    assert main(words) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["check"]["rows"] == len(frame)
+    assert 0 < figures["check"]["largest_error"] <= figures["error_bound"]
+    with woodlot.connect("golden") as device:
+        device.load("m.wlot")
+        np.testing.assert_allclose(device.predict(frame), model.predict(frame), atol=1e-5)
+
+
+def test_a_pickle_needs_the_flag(folder, capsys):
+    joblib.dump(CLASSIFIERS["tree"]().fit(*table()), "m.pkl")
+    assert main(["compile", "m.pkl"]) == 1
+    assert "--allow-pickle" in capsys.readouterr().err
+    assert main(["compile", "m.pkl", "--allow-pickle"]) == 0
+    assert woodlot.Image.load("m.wlot").trees == 1
+
+
+def test_the_model_file_is_never_replaced(folder, capsys):
+    REGRESSORS["lightgbm"]().fit(*table()).booster_.save_model("m.wlot")
+    assert main(["compile", "m.wlot"]) == 1
+    assert "would replace" in capsys.readouterr().err
+    assert (folder / "m.wlot").read_text().startswith("tree")
+
+
+def test_a_failed_check_writes_nothing(folder, capsys, monkeypatch):
+    X, y = table()
+    np.savez("rows.npz", X=X, y=y)
+    joblib.dump(CLASSIFIERS["tree"]().fit(X, y), "m.pkl")
+    other = woodlot.compile(CLASSIFIERS["tree"]().fit(X, 2 - y))
+    monkeypatch.setattr("woodlot.compiler.compile", lambda model: other)
+    assert main(["compile", "m.pkl", "--allow-pickle", "--check", "rows.npz"]) == 1
+    assert f"{(y != 1).sum()} labels differ" in capsys.readouterr().err
+    assert not (folder / "m.wlot").exists()
