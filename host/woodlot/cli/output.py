@@ -21,3 +21,10 @@ def report(
     width = max(map(len, lines))
     for name, text in lines.items():
         print(f"{name:<{width}}  {text}")
+
+
+def cycles_and_time(cycles: float, clock_hz: int = 100_000_000) -> str:
+    """A count of cycles, and how long it lasts."""
+    microseconds = cycles / clock_hz * 1e6
+    time = f"{microseconds:.3g} us" if microseconds < 999.5 else f"{microseconds / 1e3:,.2f} ms"
+    return f"{cycles:,.0f} cycles ({time})"

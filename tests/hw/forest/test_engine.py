@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from forests import STYLES, image_of, plain_scores, random_codes, random_forest
 
+from woodlot.device.estimate import estimate
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
@@ -85,3 +86,23 @@ def test_random_bits_in_place_of_nodes_cannot_hang_it(seed):
         codes = random_codes(seed, 4, forest.inputs)
         result = simulator().run(codes, schedule=schedule, serial=seed % 2, resident=8)
         assert np.all(result.labels < 3)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_no_sample_takes_longer_than_the_stated_worst_case(seed):
+    rng = np.random.default_rng(seed)
+    forest = random_forest(
+        seed,
+        style=STYLES[seed % 3],
+        outputs=rng.choice([1, 2, 9, 64]),
+        trees=rng.choice([1, 7, 70]),
+        depth=rng.choice([0, 3, 8]),
+        # Full trees leave the bound the least slack.
+        stop=rng.choice([0, 0, 0.3]),
+    )
+    image, codes = image_of(forest), random_codes(seed, 4, forest.inputs)
+    for placement, resident in (("auto", CONFIG.lane_words), ("flash", image.directory_words)):
+        run, worst = loaded(image, resident), estimate(image, CONFIG, placement).worst
+        for schedule in Schedule:
+            result = run(codes, schedule=schedule, serial=placement == "flash")
+            assert result.readings["cycles"].max() <= worst

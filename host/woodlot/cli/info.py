@@ -1,0 +1,80 @@
+"""``woodlot info``: what an image holds, where it fits and how fast it will be."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from woodlot_hw.boards import BOARDS, Board
+
+from ..compiler.imported.bounds import in_words
+from ..device.estimate import estimate
+from ..image import Image
+from ..image.capacity import shortfalls, words_on_chip
+from .output import add_json_option, cycles_and_time, report
+
+_MOST_NAMES = 12
+_BOUNDS = ("error_bound", "relative_error_bound", "worst_case_error")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", metavar="M.wlot")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    image = Image.load(arguments.image)
+    about, size = image.about, len(bytes(image))
+    boards = {name: _on_board(image, board) for name, board in BOARDS.items()}
+    figures = {
+        "checksum": f"{image.checksum:08x}",
+        "format_version": image.header.version,
+        **{key: about.get(key) for key in ("kind", "source", "labels", "features")},
+        **{key: about[key] for key in _BOUNDS if key in about},
+        "bytes": size,
+        "trees": image.trees,
+        "decision_nodes": image.decision_nodes,
+        "node_words": len(image.nodes),
+        "inputs": image.outline.inputs,
+        "boards": boards,
+    }
+    lines = {"model": f"{about.get('source', about['kind'])}, checksum {figures['checksum']}"}
+    if about.get("labels"):
+        lines["labels"] = _some(about["labels"])
+    if about.get("features"):
+        lines["channels" if image.outline.aligned else "features"] = _some(about["features"])
+    lines["inputs"] = f"{image.outline.inputs:,} codes a sample"
+    lines["trees"] = f"{image.trees:,}, with {image.decision_nodes:,} decision nodes"
+    lines["size"] = f"{size:,} bytes"
+    if image.decision_nodes:
+        lines["size"] += f", {size / image.decision_nodes:.2f} a decision node"
+    if about.get("error_bound"):
+        lines["error"] = in_words(about)
+    for name, board in boards.items():
+        lines[name] = _in_words(board, BOARDS[name].config.clock_hz)
+    lines["cycles"] = "run from the last input to the answer; 'expected' has every tree walked"
+    report(arguments, figures, lines)
+
+
+def _on_board(image: Image, board: Board) -> dict[str, Any]:
+    engine = board.config.engine
+    if reasons := shortfalls(image, engine, board.model_bytes):
+        return {"fits": False, "reasons": reasons}
+    return {
+        "fits": True,
+        "on_chip": words_on_chip(image, engine) / max(len(image.nodes), 1),
+        "cycles": asdict(estimate(image, engine)),
+        "cycles_from_flash": asdict(estimate(image, engine, "flash")),
+    }
+
+
+def _in_words(board: dict[str, Any], clock_hz: int) -> str:
+    if not board["fits"]:
+        return "does not fit: " + "; ".join(board["reasons"])
+    share = "all" if board["on_chip"] == 1 else f"{min(board['on_chip'], 0.99):.0%}"
+    expected, worst = (cycles_and_time(count, clock_hz) for count in board["cycles"].values())
+    return f"fits, {share} on chip; expected {expected}, at worst {worst}"
+
+
+def _some(names: list[Any]) -> str:
+    more = ", ..." if len(names) > _MOST_NAMES else ""
+    return f"{len(names)}: {', '.join(map(str, names[:_MOST_NAMES]))}{more}"

@@ -1,0 +1,45 @@
+"""``woodlot verify``: run the traversal bench on the user's own image."""
+
+import argparse
+from pathlib import Path
+
+from woodlot_hw.sim.traversal import CONFIG, check_traversal
+
+from ..device.base import PLACEMENTS
+from ..device.translator import Translator
+from ..device.traversal import expected_traversal
+from ..errors import Error, ModelError
+from ..image import Image
+from ..image.capacity import shortfalls
+from .output import add_json_option, report
+from .reading import add_data_options
+from .samples import read_samples
+
+_FLASH_BYTES = 1 << 24
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", metavar="M.wlot")
+    add_data_options(parser)
+    parser.add_argument(
+        "--samples", type=int, default=3, metavar="N", help="how many, spread over DATA (default 3)"
+    )
+    parser.add_argument("--placement", choices=PLACEMENTS, default="auto")
+    parser.add_argument("--trace", type=Path, metavar="OUT.fst", help="write waveforms")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.samples < 1:
+        raise Error("--samples must be at least 1")
+    image = Image.load(arguments.image)
+    if reasons := shortfalls(image, CONFIG, _FLASH_BYTES):
+        raise ModelError("; ".join(reasons))
+    codes = Translator(image).codes(read_samples(arguments, image)[0])
+    codes = codes[:: max(len(codes) // arguments.samples, 1)][: arguments.samples]
+    resident = image.directory_words if arguments.placement == "flash" else CONFIG.lane_words
+    case = expected_traversal(image, codes, resident)
+    check_traversal([case], arguments.trace)
+    words = sum(len(sample["words"]) for sample in case["samples"])
+    verdict = f"the RTL read the golden model's {words:,} words in order, under every schedule"
+    report(arguments, {"samples": len(codes), "words": words}, {f"{len(codes)} samples": verdict})

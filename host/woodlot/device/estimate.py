@@ -1,0 +1,113 @@
+"""How many cycles an image will take, worked out without running it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from woodlot_hw.align.features import source_latency
+from woodlot_hw.align.timing import fill_cycles
+from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.forest.walker import lap_cycles
+from woodlot_hw.format.gestures import Alignment
+from woodlot_hw.format.image import Group, Section
+from woodlot_hw.format.nodes import LANES
+from woodlot_hw.format.records import pick, unpack
+
+from ..image import Image
+from ..image.words import steps
+
+#: A word from flash in quad mode, with the flash clock at a quarter of the system's.
+_WORD_CYCLES = 40
+#: What a jump adds to that: the address, and the walker's decision before it. Usually, and at most.
+_JUMP_CYCLES, _SLOWEST_JUMP = 66, 76
+#: Waking a flash that has left continuous mode, once a sample.
+_WAKING = 48
+#: From reading the ledgers to the root of a tree that they call for, less the pass itself.
+_FEEDBACK = 24
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Cycles from the last input value to the answer."""
+
+    #: The mean for samples like the training data, if every tree is walked. When only the label is
+    #: wanted, trees are skipped: that saves little on chip, and most of the time from flash.
+    expected: int
+    #: No sample takes longer, under any schedule.
+    worst: int
+
+
+def estimate(image: Image, config: EngineConfig | None = None, placement: str = "auto") -> Estimate:
+    """The cycles on an engine (by default the Nexys4's) with one sample in flight."""
+    config = config or EngineConfig()
+    serial = placement == "flash"
+    resident = image.directory_words if serial else config.lane_words
+    lap = lap_cycles(source_latency(config))
+    feedback = _FEEDBACK + image.outline.outputs
+    fill = 0
+    if image.outline.aligned:
+        shape = unpack(Alignment, image.section(Section.ALIGNMENT))
+        fill = fill_cycles(config, shape.channels, shape.frames, shape.templates, shape.band)
+
+    depths, flash_cycles = _longest_walks(image, resident)
+    profile = image.about.get("profile", {})
+    # The profile of the greatest depth that this engine reaches; more on chip is never slower.
+    _, words, jumps = max(row for row in profile.get("flash", [[0, 0, 0]]) if row[0] <= resident)
+    from_flash = words * _WORD_CYCLES + jumps * _JUMP_CYCLES if flash_cycles.any() else 0
+    if serial:
+        # The paper's rounds take a second pass at the end of each round.
+        worst = 2 * feedback * (image.trees + 1) + lap * image.trees
+        expected = from_flash + (feedback + lap) * image.trees
+    else:
+        hands = _hands(image, config.walkers)
+        # While any walker's ring is full, some hand of trees gains a level almost every cycle;
+        # while none is, every pass deals a hand. After the last hand, each level takes a lap.
+        full = sum(int(depths[hand].max()) + 1 for hand in hands) * (lap + 1) // lap
+        worst = full + (len(hands) + 2) * feedback + (lap + 1) * int(depths.max(initial=0) + 1)
+        reads = np.reshape(profile.get("lane_reads", np.zeros(LANES)), (-1, config.walkers)).sum(0)
+        tail = lap * (reads.sum() / max(image.trees, 1) + depths.max(initial=0)) / 2
+        expected = feedback + max(reads.max() + lap + tail / 4, tail, from_flash)
+    worst += int(flash_cycles.sum()) + _WAKING * bool(flash_cycles.any())
+    return Estimate(expected=fill + min(round(expected), worst), worst=fill + worst)
+
+
+def _hands(image: Image, walkers: int) -> list[slice]:
+    """The runs of trees that are dealt to the walkers together."""
+    groups = image.words(Section.GROUPS)
+    firsts = pick(Group, "first", groups)
+    return [
+        slice(start, min(start + walkers, end))
+        for first, end in zip(firsts, firsts + pick(Group, "count", groups), strict=True)
+        for start in range(first, end, walkers)
+    ]
+
+
+def _longest_walks(image: Image, resident: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Per tree, the most laps that a walk makes on chip, and the most cycles it spends in flash."""
+    depths, flash_cycles = np.zeros((2, image.trees), np.int64)
+    for number, lane in enumerate(image.lanes):
+        rows = len(depths[number::LANES])
+        laps, cycles = _longest(*steps(lane), resident)
+        depths[number::LANES], flash_cycles[number::LANES] = laps[:rows], cycles[:rows]
+    return depths, flash_cycles
+
+
+@njit(cache=True)
+def _longest(
+    near: NDArray[np.int64], far: NDArray[np.int64], resident: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Both figures for what follows each word of a lane."""
+    laps, cycles = np.zeros(len(near), np.int64), np.zeros(len(near), np.int64)
+    for at in range(len(near) - 1, -1, -1):
+        for step in (near[at], far[at]):
+            if step:
+                cost = 0
+                if at >= resident and step <= 2:
+                    cost = step * _WORD_CYCLES
+                elif at + step >= resident:
+                    cost = _WORD_CYCLES + _SLOWEST_JUMP
+                laps[at] = max(laps[at], laps[at + step] + (at < resident))
+                cycles[at] = max(cycles[at], cycles[at + step] + cost)
+    return laps, cycles
