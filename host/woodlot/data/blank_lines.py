@@ -91,7 +91,7 @@ def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) 
     if short.sum() == len(rows):
         return np.zeros(len(rows), bool)
     if short[1:-1].any() or (alone and len(rows) == 1):
-        _refuse(table, rows[np.argmax(short[1:])])
+        _refuse(table, *rows[np.argmax(short[1:]) :][:2])
     if len(pieces) >= 5 and not short.any():
         pair = np.argmin(pieces[1:] + pieces[:-1])
         halves, others = pieces[pair : pair + 2], np.delete(pieces, [pair, pair + 1])
@@ -101,8 +101,9 @@ def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) 
     return ~(short[:-1] | short[1:])
 
 
-def _refuse(table: Table, row: Any) -> NoReturn:
+def _refuse(table: Table, row: Any, *others: Any) -> NoReturn:
+    also = "".join(f" (or the one above line {table.line[other]})" for other in others)
     raise DataError(
-        f"{table.where(row)}: the blank line above may end a recording or be a stray one; "
+        f"{table.where(row)}: the blank line above{also} may end a recording or be a stray one; "
         "remove it, or pass --blank-lines split or --blank-lines ignore"
     )

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from .blank_lines import repetitions
 from .cells import identities
 from .options import Options
-from .roles import Roles, named_role
+from .roles import Roles
 from .table import Starts, Table, changes, lengths
 
 #: A step of the clock this many times the usual one is a leap.
 _LEAP = 2.5
+#: A packet counter starts again after these, in the middle of a recording.
+_WRAPS = (0xFF, 0xFFFF)
 
 
 def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, Starts]:
@@ -23,7 +25,8 @@ def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, St
     is no accident, and when the clock starts again.
     """
     names = [*roles.recording, *roles.sessions, roles.label, roles.person, roles.split]
-    keys = [table.file, *(identities(table.columns[name], [])[0] for name in names if name)]
+    keys: list[NDArray[Any]] = [table.file]
+    keys += [identities(table.columns[name], [])[0] for name in names if name]
     clock = next((table.columns[n] for n in roles.clocks if _ticks(table.columns[n])), None)
     if roles.recording:
         order = _order(keys, clock)
@@ -42,11 +45,10 @@ def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, St
     starts = repetitions(table, units, (steps < 0) | (steps > _LEAP * usual), options.blank_lines)
     if options.gap:
         starts = starts | (steps > (options.gap + 1) * usual)
-    name = next(name for name in roles.clocks if table.columns[name] is clock)
-    # Packet counters and hardware timers wrap around, and then do not land on the first value.
-    restarts = (steps < 0) & (clock == np.repeat(clock[starts], lengths(starts))) & ~starts
-    if restarts.any() and (named_role(name) != "counter" or name.lower().startswith("t")):
-        table.notes.append(f"began a new recording wherever {name} starts again")
+    restarts = (steps < 0) & (clock == np.repeat(clock[starts], lengths(starts)))
+    restarts &= ~starts & ~np.isin(np.roll(clock, 1), _WRAPS)
+    if restarts.any():
+        table.notes.append("began a new recording wherever the time or index starts again")
         starts = starts | restarts
     return table, starts
 

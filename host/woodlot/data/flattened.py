@@ -49,7 +49,8 @@ def _period(table: Table, values: NDArray[Any], size: int) -> int:
         for distance in range(1, most + 1)
         if size % distance == 0
     }
-    best = min(unlike, key=unlike.__getitem__, default=1)
+    # Multiples of the frame's width fit about as well as it does.
+    best = min((d for d in unlike if unlike[d] <= 1.5 * min(unlike.values())), default=1)
     if best == 1 or unlike[best] > 0.6 * unlike[1]:
         raise DataError(
             f"{table.where(0)}: a whole recording is on this line; "

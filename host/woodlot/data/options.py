@@ -34,7 +34,7 @@ class Options:
     #: The channels or features, in order.
     columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
-    #: A model's channels or features, to :meth:`~.Dataset.select`. Other columns may then be flawed.
+    #: A model's channels or features, to select. A flaw in another column then does no harm.
     features: Sequence[str] | None = None
 
     encoding: str = "utf-8-sig"

@@ -24,6 +24,7 @@ _LONG_LOG = 500
 _SHORT_RUN = 5
 
 
+@np.errstate(invalid="ignore")  # A clock may hold infinities, whose differences tell nothing.
 def to_dataset(table: Table, sources: Sequence[Source], options: Options) -> Dataset:
     """Read the table of ``sources`` as the kind of samples asked for, or else the likelier."""
     roles = find_roles(table, options)
@@ -91,6 +92,10 @@ def _is_feature(table: Table, name: str) -> bool:
 
 def _recordings(table: Table, roles: Roles, sources: Sequence[Source], options: Options) -> Dataset:
     names = _channels(table, roles)
+    for name in filter(None, (roles.label, roles.person)):
+        if table.columns[name].dtype == object:
+            codes, spellings = identities(table.columns[name], table.notes)
+            table.columns[name] = np.array([*spellings.tolist(), np.nan], object)[codes]
     if options.channels or flattened.is_flattened(table, names):
         table, starts, names = flattened.unfold(table, names, options.channels)
         _refuse_gaps(table, names)
@@ -145,7 +150,7 @@ def _first_is_clock(table: Table, names: list[str]) -> bool:
 
     def paced(column: NDArray[Any]) -> bool:
         steps = np.diff(column.astype(float))[~changes(table.file)[1:]]
-        return len(steps) >= _SHORT_RUN and np.mean(steps > 0) > 0.9 and is_paced(steps)
+        return len(steps) >= _SHORT_RUN and bool(np.mean(steps > 0) > 0.9) and is_paced(steps)
 
     unnamed = len(names) > 1 and names[0] == "column 1"
     unnamed &= table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz")

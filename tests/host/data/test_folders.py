@@ -1,0 +1,114 @@
+"""Gestures, people and splits come from how files are named and nested."""
+
+import pytest
+from saved_files import assert_holds, lines, recording, repetitions, save, table
+
+import woodlot
+from woodlot import DataError
+from woodlot.data import folders
+
+TAKES = [recording(n, 20 + n) for n in range(4)]
+
+
+def one_each(tmp_path, names):
+    return save(tmp_path, {name: table(one) for name, one in zip(names, TAKES, strict=True)})
+
+
+@pytest.mark.parametrize(
+    ("names", "people"),
+    [
+        ("tap/2.csv tap/10.csv wave/a.csv wave/b.CSV", None),
+        ("tap_1.csv tap_2.csv wave-01.txt wave-02.txt", None),
+        ("ann/tap/1.csv bob/tap/1.csv cy/wave/1.csv di/wave/1.csv", "ann bob cy di"),
+        ("tap/user1/a.csv tap/user2/a.csv wave/user1/a.csv wave/user2/a.csv", "user1 user2 " * 2),
+        ("p1/tap_1.csv p1/tap_2.csv p2/wave_1.csv p2/wave_2.csv", "p1 p1 p2 p2"),
+    ],
+)
+def test_paths_name_gestures_and_people(tmp_path, names, people):
+    data = woodlot.read(one_each(tmp_path, names.split()))
+    assert_holds(data, TAKES)
+    assert data.y.tolist() == ["tap", "tap", "wave", "wave"]
+    assert (data.subjects is None) if people is None else data.subjects.tolist() == people.split()
+
+
+def test_train_and_test_folders_are_the_split(tmp_path):
+    names = ["Test/tap/1.csv", "Test/wave/1.csv", "training/tap/1.csv", "training/wave/1.csv"]
+    data = woodlot.read(one_each(tmp_path, names))
+    assert data.split.tolist() == ["test", "test", "train", "train"]
+    assert data.y.tolist() == ["tap", "wave"] * 2
+    assert data.subjects is None
+
+
+def test_litter_and_loose_files_are_not_recordings(tmp_path):
+    one_each(tmp_path, ["tap/1.csv", "tap/2.csv", "wave/1.csv", "wave/2.csv"])
+    litter = ".DS_Store tap/._1.csv tap/Thumbs.db tap/README.txt __MACOSX/tap/1.csv .git/a.txt"
+    save(tmp_path, dict.fromkeys([*litter.split(), "index.csv", "wave/plot.png"], b"\xff\0"))
+    (tmp_path / "tap/loop").symlink_to(tmp_path)
+    data = woodlot.read(tmp_path)
+    assert_holds(data, TAKES)
+    assert "skipped index.csv, wave/plot.png" in data.notes
+
+
+@pytest.mark.parametrize("names", ["rep1 rep2 rep3 rep4", "a b c d"])
+def test_a_folder_of_unlabelled_recordings_has_no_labels(tmp_path, names):
+    data = woodlot.read(one_each(tmp_path, [f"{name}.csv" for name in names.split()]))
+    assert_holds(data, TAKES)
+    assert data.y is None
+
+
+def test_files_in_different_spellings_are_matched_by_column_name(tmp_path):
+    files = {
+        "tap/1.csv": table(TAKES[0]),
+        "tap/2.csv": table(TAKES[1][:, ::-1], "AZ,Ay,a x").replace(",", ";").replace(".", ","),
+        "wave/1.csv": lines(TAKES[2], " "),
+        "wave/2.csv": table(TAKES[3]).replace("\n", ",fine\n"),
+    }
+    data = woodlot.read(save(tmp_path, files))
+    assert data.channels == ["ax", "ay", "az"]
+    assert_holds(data, TAKES)
+
+
+def test_a_file_that_lacks_a_channel_is_named(tmp_path):
+    save(tmp_path, {"a/1.csv": table(TAKES[0]), "b/1.csv": table(TAKES[1][:, :2], "ax,ay")})
+    with pytest.raises(DataError, match=r"b/1\.csv has no column az"):
+        woodlot.read(tmp_path)
+    assert woodlot.read(tmp_path, ignore="az").channels == ["ax", "ay"]
+
+
+def test_several_paths_are_read_together(tmp_path):
+    save(tmp_path, {"punch.csv": repetitions(TAKES), "flex.csv": repetitions(TAKES[:3])})
+    data = woodlot.read([tmp_path / "punch.csv", tmp_path / "flex.csv"])
+    assert data.y.tolist() == ["punch"] * 4 + ["flex"] * 3
+
+
+def test_a_layout_settles_whether_the_folder_or_the_file_is_the_gesture(tmp_path):
+    names = ["ann/tap.csv", "ann/wave.csv", "bob/tap.csv", "bob/wave.csv"]
+    save(tmp_path, dict.fromkeys(names, repetitions(TAKES[:3])))
+    with pytest.raises(DataError, match=r"'ann' or 'tap'.*--layout"):
+        woodlot.read(tmp_path)
+    data = woodlot.read(tmp_path, layout="{person}/{gesture}")
+    assert data.y[::3].tolist() == ["tap", "wave"] * 2
+    assert data.subjects[::3].tolist() == ["ann", "ann", "bob", "bob"]
+    with pytest.raises(DataError, match=r"tap\.csv.*does not fit"):
+        woodlot.read(tmp_path, layout="{gesture}_*")
+
+
+def test_folders_are_people_when_a_column_gives_the_gestures(tmp_path):
+    text = "label,ax,ay,az\n" + "".join(f"{g},1,2,{n}\n" for g in ("tap", "wave") for n in range(6))
+    data = woodlot.read(save(tmp_path, {"ann/log.csv": text, "bob/log.csv": text}))
+    assert data.subjects.tolist() == ["ann", "ann", "bob", "bob"]
+
+
+def test_what_cannot_be_read_is_refused_by_name(tmp_path, monkeypatch):
+    with pytest.raises(DataError, match="absent does not exist"):
+        woodlot.read(tmp_path / "absent")
+    with pytest.raises(DataError, match="holds no data files"):
+        woodlot.read(save(tmp_path, {"book.xlsx": "PK"}))
+    with pytest.raises(DataError, match="save it as CSV"):
+        woodlot.read(tmp_path / "book.xlsx")
+    one_each(tmp_path, ["a/1.csv", "a/2.csv", "b/1.csv", "b/old/1.csv"])
+    with pytest.raises(DataError, match="different depths"):
+        woodlot.read(tmp_path)
+    monkeypatch.setattr(folders, "MAX_BYTES", 100)
+    with pytest.raises(DataError, match="the most that is read"):
+        woodlot.read(tmp_path)
