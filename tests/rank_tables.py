@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from woodlot.features.conventions import Conventions
 from woodlot.features.ranks import TABLE, Ranks
-from woodlot.features.rows import Conventions
 from woodlot_hw.format.ranks import NO_RANK
 
 

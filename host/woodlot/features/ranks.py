@@ -14,7 +14,8 @@ from woodlot_hw.format.ranks import COLUMN_EDGES, RanksHeader, RankTable
 from woodlot_hw.format.records import pack, size_of, unpack
 
 from ..errors import DataError, ImageError
-from .rows import Conventions, Vocabulary, as_floats
+from .conventions import Conventions, Vocabulary
+from .rows import as_floats
 
 TABLE = np.dtype([(name, f"<u{field.width // 8}") for name, field in RankTable.as_shape()])
 

@@ -1,43 +1,15 @@
 """Read arrays, data frames and sparse matrices as the library that trained a model reads them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from .conventions import Conventions
 
-
-@dataclass(frozen=True, kw_only=True)
-class Vocabulary:
-    """The categories of one column, in the order of their codes."""
-
-    #: None where the library only knows that this is the n-th category column of a data frame.
-    feature: int | None
-    categories: list[Any]
-    #: Further categories, whose names the library did not keep.
-    unnamed: int = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conventions:
-    """The ways in which libraries differ when they turn input into numbers."""
-
-    #: What an entry that a sparse matrix leaves out stands for.
-    absent: Literal["zero", "missing", "refused"] = "zero"
-    #: An array of integers is rounded to float32, although the model compares in float64.
-    rounds_integers: bool = False
-    #: The model starts with a scaler, which would do its arithmetic in float16 if given that.
-    refuses_halves: bool = False
-    #: An array holds the categories themselves, and a category column with no vocabulary stands for
-    #: its values. Otherwise both hold codes.
-    by_value: bool = True
-    #: A category that is not in the vocabulary is an error rather than a missing value.
-    refuses_unseen: bool = False
-    vocabularies: list[Vocabulary] = field(default_factory=list)
+_FROM_FILE = "woodlot_from_file"
 
 
 def as_floats(
@@ -65,23 +37,27 @@ def as_floats(
 
 def with_names(X: Any, names: Sequence[str] | None) -> Any:
     """A table from a file as a data frame, so that its categories are not mistaken for codes."""
-    if names is None or hasattr(X, "columns"):
+    if names is None:
         return X
     import pandas as pd
 
-    return pd.DataFrame(X, columns=list(names), copy=False)
+    frame = pd.DataFrame(X, columns=list(names), copy=False)
+    frame.attrs[_FROM_FILE] = True
+    return frame
 
 
 def with_categories(frame: Any, conventions: Conventions) -> Any:
-    """The frame with the category dtypes that XGBoost and LightGBM insist on."""
-    if conventions.by_value or not hasattr(frame, "columns"):
+    """A table from a file with its categories spelt and typed as the model's library has them."""
+    if not hasattr(frame, "columns"):
         return frame
     import pandas as pd
 
     typed = frame.copy()
-    for feature, vocabulary in _place_vocabularies(list(frame.dtypes), conventions).items():
-        codes = np.nan_to_num(_codes(frame.iloc[:, feature], vocabulary, conventions), nan=-1)
-        typed.isetitem(feature, pd.Categorical.from_codes(codes.astype(int), vocabulary.categories))
+    for feature, vocabulary in conventions.place_vocabularies(list(frame.dtypes)).items():
+        codes = conventions.codes(frame.iloc[:, feature], vocabulary, from_file=True)
+        names = [name for name in vocabulary.categories if name is not None]
+        codes = np.where(codes < len(names), codes, -1).astype(int)
+        typed.isetitem(feature, pd.Categorical.from_codes(codes, names))
     return typed
 
 
@@ -144,7 +120,7 @@ def _select(frame: Any, width: int, names: Sequence[str] | None) -> Any:
 
 def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[np.floating[Any]]:
     dtypes = list(frame.dtypes)
-    vocabularies = _place_vocabularies(dtypes, conventions)
+    vocabularies = conventions.place_vocabularies(dtypes)
     is_plain = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
     common = np.result_type(*(_number_type(dtype) for dtype in set(dtypes)))
     precision = _precision(common, conventions, single)
@@ -153,7 +129,8 @@ def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[n
     rows = np.empty(frame.shape, precision, order="F")
     for feature, (name, column) in enumerate(frame.items()):
         if feature in vocabularies:
-            rows[:, feature] = _codes(column, vocabularies[feature], conventions)
+            from_file = _FROM_FILE in frame.attrs
+            rows[:, feature] = conventions.codes(column, vocabularies[feature], from_file=from_file)
         elif column.dtype == "category" and not conventions.by_value:
             rows[:, feature] = column.cat.codes.where(column.notna())
         else:
@@ -164,43 +141,3 @@ def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[n
 def _number_type(dtype: Any) -> Any:
     """What a column counts as when scikit-learn picks one type for a whole frame."""
     return dtype if isinstance(dtype, np.dtype) and dtype.kind in "biuf" else np.float64
-
-
-def _place_vocabularies(dtypes: list[Any], conventions: Conventions) -> dict[int, Vocabulary]:
-    known = conventions.vocabularies
-    placed = {entry.feature: entry for entry in known if entry.feature is not None}
-    if len(placed) == len(known):
-        return placed
-    features = [feature for feature, dtype in enumerate(dtypes) if dtype.kind == "O"]
-    if len(features) != len(known):
-        raise DataError(
-            f"the model was trained with {len(known)} category columns, but the rows have "
-            f"{len(features)}: give those columns the dtype 'category'"
-        )
-    return dict(zip(features, known, strict=True))
-
-
-def _codes(column: Any, vocabulary: Vocabulary, conventions: Conventions) -> NDArray[np.float64]:
-    names = vocabulary.categories
-    places, found = column.factorize()
-    if vocabulary.unnamed and column.dtype == "category":
-        own = list(column.cat.categories)
-        if own[: len(names)] == names and len(own) == len(names) + vocabulary.unnamed:
-            names = own
-    by_name = {name: code for code, name in enumerate(names)}
-    by_spelling = {_spelling(name): code for name, code in by_name.items()}
-    codes = [by_name.get(name, by_spelling.get(_spelling(name), np.nan)) for name in found]
-    if conventions.refuses_unseen and np.isnan(codes).any():
-        unseen = found[np.isnan(codes).argmax()]
-        raise DataError(f"column {column.name!r} holds {unseen!r}, which the model does not know")
-    result = np.array([*codes, np.nan])[places]
-    if None in by_name and column.dtype == object:
-        result[np.equal(column.to_numpy(), np.array(None))] = by_name[None]
-    return result
-
-
-def _spelling(category: Any) -> Any:
-    """A file cannot tell the category "2" from the number 2.0, so neither does this."""
-    with suppress(TypeError, ValueError):
-        return float(category)
-    return category

@@ -24,7 +24,7 @@ def survey():
     frame = pd.DataFrame(
         {
             "petal width": X[:, 0],
-            "town": pd.Categorical(np.array(["Ayr", "Bath", "Cork"])[y]),
+            "town": pd.Categorical(np.array([" Ayr", "Bath", "Cork"])[y]),
             "route": pd.Categorical(np.where(X[:, 1] > 0, 70, 5)),
         }
     )

@@ -12,7 +12,7 @@ import treelite
 from numpy.typing import NDArray
 
 from ...errors import ModelError
-from ...features.rows import Conventions, Vocabulary
+from ...features.conventions import Conventions, Vocabulary
 from .categories import lower_sets
 from .floats import before
 from .source import Source, as_classifier, check_size
@@ -100,7 +100,10 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
         compares_in=np.float64,
         missing=dict.fromkeys(zero_is_missing, (-_ZERO, _ZERO)),
         conventions=Conventions(
-            rounds_integers=True, by_value=False, vocabularies=_vocabularies(text, header)
+            rounds_integers=True,
+            by_value=False,
+            in_order=True,
+            vocabularies=_vocabularies(text, header),
         ),
     )
     return source, objective

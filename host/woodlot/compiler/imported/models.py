@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import ModelError
-from ...features.rows import Conventions
+from ...features.conventions import Conventions
 from . import lgbm, xgb
 from .scalers import SCALERS
 from .source import Source

@@ -15,7 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import get_tags
 
 from ...errors import ModelError
-from ...features.rows import Conventions, Vocabulary
+from ...features.conventions import Conventions, Vocabulary
 from .categories import lower_sets
 from .floats import before
 from .source import Source, check_size

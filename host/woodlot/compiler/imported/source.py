@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from woodlot_hw.format.nodes import MAX_OUTPUTS, MAX_TREES
 
 from ...errors import ModelError
-from ...features.rows import Conventions
+from ...features.conventions import Conventions
 from .trees import Trees
 
 #: By link, the margin at which a binary model changes its label.

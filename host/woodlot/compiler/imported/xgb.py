@@ -11,7 +11,7 @@ import treelite
 from numpy.typing import NDArray
 
 from ...errors import ModelError
-from ...features.rows import Conventions, Vocabulary
+from ...features.conventions import Conventions, Vocabulary
 from . import ubjson
 from .categories import lower_sets
 from .floats import before

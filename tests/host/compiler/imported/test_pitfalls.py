@@ -23,6 +23,7 @@ from xgboost import XGBClassifier
 
 import woodlot
 from woodlot.device.base import SCHEDULES
+from woodlot.features.rows import with_names
 from woodlot_hw.format.ranks import COLUMN_EDGES
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
@@ -327,3 +328,13 @@ def test_category_names_may_be_any_text(family, ordered):
     frame = pd.DataFrame({"town": towns})
     options = {"enable_categorical": True} if family == "xgboost" else {}
     assert_same(REGRESSORS[family](**options).fit(frame, towns.codes**2 % 7), frame)
+
+
+@pytest.mark.parametrize("family", ["histogram", "lightgbm"])
+def test_a_category_spelt_differently_is_unseen_unless_it_comes_from_a_file(family):
+    frame = pd.DataFrame({"town": pd.Categorical([" Ayr", "Bath", "Bath", "2"] * 40)})
+    model = REGRESSORS[family]().fit(frame, frame.town.cat.codes**2)
+    respelt = frame.assign(town=frame.town.cat.rename_categories({" Ayr": "ayr", "2": "2.0"}))
+    device = assert_same(model, respelt)
+    from_file = with_names(respelt.astype(str), ["town"])
+    np.testing.assert_array_equal(device.predict(from_file), device.predict(frame))

@@ -1,0 +1,98 @@
+"""How a model's library turns its input into numbers, categories above all."""
+
+import unicodedata
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import DataError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    """The categories of one column, in the order of their codes."""
+
+    #: None if it is not known.
+    feature: int | None
+    categories: list[Any]
+    #: Further categories, whose names the library did not keep.
+    unnamed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conventions:
+    """The ways in which libraries differ when they turn input into numbers."""
+
+    #: What an entry that a sparse matrix leaves out stands for.
+    absent: Literal["zero", "missing", "refused"] = "zero"
+    #: An array of integers is rounded to float32, although the model compares in float64.
+    rounds_integers: bool = False
+    #: The model starts with a scaler, which would do its arithmetic in float16 if given that.
+    refuses_halves: bool = False
+    #: An array holds the categories themselves, and a category column with no vocabulary stands for
+    #: its values. Otherwise both hold codes.
+    by_value: bool = True
+    #: A category that is not in the vocabulary is an error rather than a missing value.
+    refuses_unseen: bool = False
+    #: The n-th vocabulary belongs to a frame's n-th category column, wherever that is.
+    in_order: bool = False
+    vocabularies: list[Vocabulary] = field(default_factory=list)
+
+    def place_vocabularies(self, dtypes: list[Any]) -> dict[int, Vocabulary]:
+        """By feature, the vocabularies of a frame with these column types."""
+        features = [feature for feature, dtype in enumerate(dtypes) if dtype.kind == "O"]
+        if self.in_order and len(features) == len(self.vocabularies):
+            return dict(zip(features, self.vocabularies, strict=True))
+        placed = {entry.feature: entry for entry in self.vocabularies if entry.feature is not None}
+        if len(placed) < len(self.vocabularies):
+            raise DataError(
+                f"the model was trained with {len(self.vocabularies)} category columns, but the "
+                f"rows have {len(features)}: give those columns the dtype 'category'"
+            )
+        return placed
+
+    def codes(self, column: Any, vocabulary: Vocabulary, *, from_file: bool) -> NDArray[np.float64]:
+        """The code of each value in a pandas column, or NaN.
+
+        Values that the library would take must match a category exactly. Others, and those from a
+        file, may be spelt a little differently.
+        """
+        names, is_typed = vocabulary.categories, column.dtype == "category"
+        if vocabulary.unnamed and is_typed:
+            own = list(column.cat.categories)
+            if own[: len(names)] == names and len(own) == len(names) + vocabulary.unnamed:
+                names = own
+        exact = {name: code for code, name in enumerate(names)}
+        similar = defaultdict(list)
+        if from_file or not (is_typed or self.by_value):
+            for name, code in exact.items():
+                similar[_spelling(name)].append(code)
+
+        def code_of(value: Any) -> float:
+            matches = [exact[value]] if value in exact else similar[_spelling(value)]
+            if len(matches) > 1 or (self.refuses_unseen and not matches):
+                raise DataError(
+                    f"column {column.name!r} holds {value!r}, which matches "
+                    f"{len(matches) or 'none'} of the model's categories"
+                )
+            return matches[0] if matches else np.nan
+
+        places, values = column.factorize()
+        codes = np.array([*map(code_of, values), np.nan])[places]
+        if None in exact and column.dtype == object:
+            codes[np.equal(column.to_numpy(), np.array(None))] = exact[None]
+        return np.asarray(codes)
+
+
+def _spelling(category: Any) -> Any:
+    """What is left of a category after a trip through a text file."""
+    if not isinstance(category, str):
+        return category
+    text = unicodedata.normalize("NFC", category).strip().casefold()
+    with suppress(ValueError):
+        return float(text)
+    return {"true": 1.0, "false": 0.0}.get(text, text)
