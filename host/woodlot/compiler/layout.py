@@ -6,14 +6,14 @@ lane outgrows the chip, the nodes that most samples reach come first.
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from woodlot_hw.forest.config import EngineConfig
-from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind, Leaf, Split
+from woodlot_hw.format.nodes import ADDRESS_BITS, LANES, Jump, Kind, Leaf, Split
 from woodlot_hw.format.records import join, position
 
 from ..errors import ModelError
@@ -23,6 +23,7 @@ from .graph import Graph
 #: The hottest nodes are gathered within the part of a lane that the Nexys4 keeps on chip.
 HOT_WORDS = EngineConfig().lane_words
 
+_NEARLY_FULL = HOT_WORDS * 3 // 4
 _LINK_SHIFT, _MAX_LINK = position(Split, "link")
 _OUTPUT_SHIFT = position(Leaf, "output")[0]
 _VALUE_SHIFT, _MAX_VALUE = position(Leaf, "value")
@@ -39,6 +40,26 @@ class Lane(NamedTuple):
 
     words: NDArray[np.int64]
     far_shares: NDArray[np.float32]
+
+
+def level_lanes(
+    ranking: NDArray[np.intp], groups: NDArray[Any], sizes: NDArray[np.int64]
+) -> NDArray[np.intp]:
+    """Even out lanes that come near the chip's size, so that a model that can fit does.
+
+    Trees trade places only within their row and group, the largest going to the shortest lane.
+    """
+    lanes = np.arange(len(ranking)) % LANES
+    if np.bincount(lanes, sizes[ranking], 1).max() < _NEARLY_FULL:
+        return ranking
+    levelled, lengths = ranking.copy(), np.zeros(LANES, np.int64)
+    cuts = np.flatnonzero((lanes[1:] == 0) | (np.diff(groups) != 0)) + 1
+    for places in sorted(np.split(np.arange(len(ranking)), cuts), key=len):
+        largest_first = ranking[places][np.argsort(-sizes[ranking[places]], kind="stable")]
+        shortest_first = places[np.argsort(lengths[lanes[places]], kind="stable")]
+        levelled[shortest_first] = largest_first
+        lengths[lanes[shortest_first]] += sizes[largest_first]
+    return levelled
 
 
 class LaneWriter:

@@ -26,7 +26,7 @@ from ..features.alignment import Aligner
 from ..image import Image, assemble
 from .forest import NO_CHILD, Forest
 from .graph import fold, walking_order
-from .layout import LaneWriter
+from .layout import LaneWriter, level_lanes
 from .profile import profile
 
 
@@ -60,8 +60,9 @@ def pack(
         raise ModelError(f"the model's scores do not fit in {SCORE_BITS} bits")
 
     graph = fold(forest, unit_shift)
-    order, starts = walking_order(roots[ranking], graph.near, graph.far)
-    trees = np.split(order, starts[1:])[:count]
+    order, starts = walking_order(roots, graph.near, graph.far)
+    ranking = level_lanes(ranking, groups[ranking], np.diff(starts))
+    trees = [order[starts[tree] : starts[tree + 1]] for tree in ranking]
     writer = LaneWriter(graph, forest.heat)
     lanes = [writer.write(trees[n::LANES], reaches[ranking[n::LANES]]) for n in range(LANES)]
     tables: dict[Section, ArrayLike] = {

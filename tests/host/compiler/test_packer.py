@@ -41,6 +41,12 @@ def test_every_leaf_of_a_tree_with_long_links_is_where_its_parent_says(seed):
     assert np.array_equal(full_vote(image_of(forest), codes).scores, plain_scores(forest, codes))
 
 
+def test_a_model_that_nearly_fills_the_chip_is_spread_so_that_it_fits():
+    image = image_of(random_forest(2, outputs=8, trees=400, depth=9, stop=0.14))
+    assert 0.9 < len(image.nodes) / (16 * HOT_WORDS) < 0.99
+    assert max(map(len, image.lanes)) <= HOT_WORDS
+
+
 def test_the_hottest_nodes_come_first():
     image = image_of(random_forest(1, style="soft", trees=2, depth=16, stop=0.02))
     reads = {kept: words for kept, words, _ in image.about["profile"]["flash"]}
