@@ -43,8 +43,6 @@ static uint32_t retire(uint32_t address) {
                                          : flash_program(address, &nothing, sizeof nothing);
 }
 
-static bool has_trailer(void) { return read_word(trailer_address()) == STORE_TRAILER_MAGIC; }
-
 static struct preamble read_preamble(uint32_t address) {
     struct preamble preamble;
     flash_configure(FLASH_SAFEST_SETTINGS);
@@ -68,7 +66,8 @@ static uint32_t open_at(uint32_t address) {
 /* Once the low image is current, the high one must not stand in for it if it is ever damaged.
  * The model is good even if the chip refuses these writes, but not if it hangs in one. */
 static uint32_t forget_high(void) {
-    if (store.address + store.length <= trailer_address() && has_trailer()) {
+    bool covered = store.address + store.length > trailer_address();
+    if (!covered && read_word(trailer_address()) == STORE_TRAILER_MAGIC) {
         /* Bits whose programming was cut may read right today and wrong tomorrow. */
         const uint32_t magic = IMAGE_MAGIC;
         if (flash_program(store.address, &magic, sizeof magic) == FLASH_STATUS_OK)
@@ -123,9 +122,7 @@ uint32_t store_begin(uint32_t length, bool replace) {
         address = flash.start;
         store = (struct store){0};
     }
-    uint32_t status = FLASH_STATUS_OK;
-    if (!store.length && has_trailer()) status = retire(trailer_address());
-    if (status == FLASH_STATUS_OK && address == flash.start) status = retire(flash.start);
+    uint32_t status = address == flash.start ? retire(flash.start) : FLASH_STATUS_OK;
     if (status != FLASH_STATUS_OK) return give_up(status);
 
     update.address = address;

@@ -94,6 +94,15 @@ def test_power_lost_in_the_first_update_leaves_no_model_or_the_new():
     assert {cut.model for cut in cut_everywhere(board_with(), NEW, tears=10)} == {b"", NEW}
 
 
+def test_a_cut_erase_cannot_revive_a_model_whose_magic_was_only_half_cleared():
+    board = board_with(OLDER, OLD)
+    magic = board.chip.memory[board.start :][:4]
+    magic[:] = list(b"VLOT")
+    assert (restart(board), board.model) == (FlashStatus.OK, OLD)
+    assert board.call("store_begin", len(NEW), False) == FlashStatus.OK
+    assert not magic.any()
+
+
 def test_an_update_that_is_not_committed_changes_nothing():
     for history in ([OLD], [OLDER, OLD]):
         board = board_with(*history)
