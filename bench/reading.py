@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import woodlot
+import woodlot.data.samples  # So that loading pandas is not timed.
 
 FRAMES = 50
 HEADER = "time,ax,ay,az,gx,gy,gz"
@@ -40,8 +41,8 @@ def long_table(folder: Path, count: int) -> Path:
 
 
 def main() -> None:
-    cases = [(small_files, 10), (small_files, 1_000), (small_files, 10_000)]
-    for write, count in [*cases, (long_table, 5_400), (long_table, 54_000)]:
+    cases = (small_files, 1_000), (small_files, 10_000), (long_table, 5_400), (long_table, 54_000)
+    for write, count in cases:
         with TemporaryDirectory() as folder:
             path = write(Path(folder), count)
             size = sum(file.stat().st_size for file in Path(folder).rglob("*.csv"))

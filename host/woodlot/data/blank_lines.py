@@ -12,8 +12,6 @@ from .table import Starts, Table, lengths
 
 #: A piece this many times shorter than the usual one is no repetition.
 _FRAGMENT = 5
-#: The longest of a file's repetitions is at most this many times the shortest, if they are alike.
-_ALIKE = 3
 
 _Breaks = NDArray[np.intp]
 
@@ -33,7 +31,7 @@ def repetitions(table: Table, units: Starts, jumps: Starts | None, rule: str | N
     whole = np.delete(sizes, list(broken))
     usual = np.median(whole) if len(whole) >= len(broken) else None
     single = are_single_recordings(table.paths)
-    everywhere = _fixed_length(np.concatenate(list(pieces.values())))
+    everywhere = _fixed(np.concatenate(list(pieces.values())))
 
     starts = units.copy()
     for n, breaks in broken.items():
@@ -48,12 +46,12 @@ def repetitions(table: Table, units: Starts, jumps: Starts | None, rule: str | N
             _refuse(table, rows[0])
         elif single or (jumps is not None and len(breaks) == 1):
             continue
-        elif fixed := _fixed_length(pieces[n]) or everywhere:
-            starts[firsts[n] + _rejoin(breaks, sizes[n], fixed)] = True
-        elif jumps is None or pieces[n].max() <= _ALIKE * pieces[n].min():
+        elif (kept := _rejoin(breaks, sizes[n], _fixed(pieces[n]) or everywhere)) is not None:
+            starts[firsts[n] + kept] = True
+        elif jumps is None or pieces[n].min() * _FRAGMENT > pieces[n].max():
             starts[rows] = _believable(table, rows, pieces[n], alone=len(sizes) == 1)
     if (split := starts.sum() - len(sizes)) > 0:
-        table.notes.append(f"began a new recording after {split} blank lines")
+        table.notes.append(f"split recordings at {split} blank lines")
     return starts
 
 
@@ -69,25 +67,35 @@ def _breaks(table: Table, units: Starts) -> dict[int, _Breaks]:
     return found
 
 
-def _fixed_length(pieces: NDArray[Any]) -> int | None:
+def _fixed(pieces: NDArray[Any]) -> int | None:
     """The length of every repetition, if a sketch printed the same number of rows each time."""
     size, count = max(Counter(pieces.tolist()).items(), key=lambda item: item[0] * item[1])
     return size if min(size, count) > 1 and 2 * size * count >= pieces.sum() else None
 
 
-def _rejoin(breaks: _Breaks, size: int, fixed: int) -> _Breaks:
-    """Drop the breaks between pieces that add up to exactly the fixed length."""
-    edges = {*breaks.tolist(), size}
-    kept = [0]
-    for edge in breaks.tolist():
-        if edge >= kept[-1] + fixed or kept[-1] + fixed not in edges:
-            kept.append(edge)
-    return np.array(kept[1:], np.intp)
+def _rejoin(breaks: _Breaks, size: int, fixed: int | None) -> _Breaks | None:
+    """The breaks that leave every piece the fixed length, if any do.
+
+    The first piece and the last may be short, since a capture can begin or end anywhere.
+    """
+    if fixed is None:
+        return None
+    edges = set(breaks.tolist())
+    for first in (fixed, breaks[0]):
+        kept = range(first, size, fixed)
+        if first <= fixed and edges.issuperset(kept):
+            return np.array(kept, np.intp) if size % fixed == 0 or len(kept) == len(edges) else None
+    return None
 
 
 def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) -> Starts:
-    """Which breaks leave pieces that could be repetitions, where their lengths vary."""
+    """Which breaks leave pieces that could be repetitions, where their lengths vary.
+
+    A short piece is suspect only among others that are alike, or if it is a row or two.
+    """
     short = pieces * _FRAGMENT <= np.median(np.repeat(pieces, pieces))
+    if not _alike(pieces[~short]):
+        short &= pieces <= 2
     if short.sum() == len(rows):
         return np.zeros(len(rows), bool)
     if short[1:-1].any() or (alone and len(rows) == 1):
@@ -95,10 +103,14 @@ def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) 
     if len(pieces) >= 5 and not short.any():
         pair = np.argmin(pieces[1:] + pieces[:-1])
         halves, others = pieces[pair : pair + 2], np.delete(pieces, [pair, pair + 1])
-        if halves.min() < 0.7 * others.min() and halves.sum() <= 1.2 * others.max():
+        if halves.min() < 0.7 * others.min() and _alike(np.append(others, halves.sum())):
             _refuse(table, rows[pair])
     # A fragment at either end has only one neighbour that it can belong to.
     return ~(short[:-1] | short[1:])
+
+
+def _alike(pieces: NDArray[Any]) -> bool:
+    return bool(pieces.max() <= 1.5 * pieces.min())
 
 
 def _refuse(table: Table, row: Any, *others: Any) -> NoReturn:

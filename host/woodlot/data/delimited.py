@@ -15,13 +15,16 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from .cells import MISSING, NO_NUMBER, decimal_marks, plain, to_number
+from .dataset import key
 from .dialect import Dialect, is_blank, is_comment, sniff, split
 from .options import Options
+from .roles import named_role
 from .table import Table
 
 _UNCLEAR = (
     "{}: the mark in {!r} could be for decimals or thousands; pass --decimal , or --decimal ."
 )
+_TOTAL = re.compile(r'"?(grand )?(totals?|sum)"?[,;|\t]', re.IGNORECASE)
 _THOUSANDS_POINT = re.compile(rb"(?<![\w.:])\d{1,3}\.\d{3}(?![\w.])")
 _DECIMAL_POINT = re.compile(rb"(?<![\w.:])((0?|\d{4,})\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
 
@@ -67,7 +70,7 @@ def read_delimited(
     for dialect, body in files:
         decimal = dialect.decimal or marks.get(dialect.separator)
         groups.setdefault(dialect._replace(decimal=decimal), []).append(body)
-    return [_parse(dialect, bodies) for dialect, bodies in groups.items()]
+    return [_parse(dialect, bodies, options) for dialect, bodies in groups.items()]
 
 
 def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
@@ -107,6 +110,10 @@ def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
             lines[n] += separator * (width - len(split(lines[n], separator)))
     if not kept.any():
         raise DataError(f"{path} has no rows of data")
+    last = np.flatnonzero(kept)[-1]
+    total = _TOTAL.match(lines[last])
+    if total and last and not any(line.startswith(total[0]) for line in lines[:last]):
+        raise DataError(f"{path}, line {numbers[last]}: a row of totals is no sample; remove it")
     blanks = np.diff(np.cumsum(blank, dtype=np.int32)[kept], prepend=np.int32(0))
     body = "\n".join(compress(lines, kept.tolist())).encode()
     return dialect, _Body(path, body, numbers[kept], blanks)
@@ -129,7 +136,13 @@ def _join_quoted(
     return rows, numbers[edges[:-2]]
 
 
-def _parse(dialect: Dialect, bodies: list[_Body]) -> Table:
+def _parse(dialect: Dialect, bodies: list[_Body], options: Options) -> Table:
+    # A gesture may be called "null", and a person "NA".
+    stated = {key(options.label), key(options.person)}
+    missing = {
+        name: [""] if named_role(name) in ("label", "person") or key(name) in stated else MISSING
+        for name in dialect.names
+    }
     counts = [len(body.lines) for body in bodies]
     try:
         frame = pd.read_csv(
@@ -140,7 +153,7 @@ def _parse(dialect: Dialect, bodies: list[_Body]) -> Table:
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
-            na_values=["", "NaN", "nan"],
+            na_values=missing,
             low_memory=False,
         )
     except (ValueError, OverflowError) as error:
@@ -174,7 +187,8 @@ def _with_numbers(table: Table, decimal: str | None) -> Table:
         if column.dtype == object and decimal_marks(map(plain, column[:100])):
             codes, cells = pd.factorize(column)
             texts = [plain(cell) for cell in cells]
-            if (marks := decimal_marks(texts)) and not set(texts) <= NO_NUMBER - MISSING | {"null"}:
+            # With no number beside it, "None" or "?" may be a category.
+            if (marks := decimal_marks(texts)) and not NO_NUMBER.issuperset(texts):
                 found[name] = codes, texts, marks
     decimal = decimal or next((marks for *_, marks in found.values() if len(marks) == 1), None)
     columns = dict(table.columns)

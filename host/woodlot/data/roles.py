@@ -32,7 +32,7 @@ _PATTERNS = {
     f"(time|timestamp|datetime|date)(step|elapsed)?{_TIME_UNIT}?|(seconds)?elapsed{_TIME_UNIT}?"
     "|seconds|millis(econds)?|micros(econds)?",
     # These also name temperatures and fingers, so their values must bear them out.
-    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch|ticks?|clock|[in]|unnamed0|{_NUMBER}|count(er)?"
+    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch|ticks?|clock|[in]|unnamed0|{_NUMBER}|counter"
     f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
 }
 _FEW_CATEGORIES = 12
@@ -121,10 +121,10 @@ def find_roles(table: Table, options: Options) -> Roles:
     )
 
 
-def is_paced(steps: NDArray[Any]) -> bool:
+def is_paced(steps: NDArray[Any], jitter: float = 0.5) -> bool:
     """Whether most steps are forwards and about equal, as a clock's are."""
     usual = np.median(steps)
-    return bool(usual > 0 and np.mean(abs(steps - usual) <= usual / 2) > 0.7)
+    return bool(usual > 0 and np.mean(abs(steps - usual) <= usual * jitter) > 0.7)
 
 
 def _counts(name: str, column: NDArray[Any]) -> bool:
@@ -134,7 +134,7 @@ def _counts(name: str, column: NDArray[Any]) -> bool:
     steps = steps[np.isfinite(steps) & (steps != 0)]
     if 100 * len(steps) < len(column):
         return False
-    # Time passes unevenly in some logs; a finger or a tally must be more regular to be doubted.
+    # Time passes unevenly in some logs; a finger called index must be more regular.
     return is_paced(steps) or (key(name)[0] == "t" and bool(np.mean(steps > 0) > 0.9))
 
 

@@ -150,7 +150,10 @@ def _first_is_clock(table: Table, names: list[str]) -> bool:
 
     def paced(column: NDArray[Any]) -> bool:
         steps = np.diff(column.astype(float))[~changes(table.file)[1:]]
-        return len(steps) >= _SHORT_RUN and bool(np.mean(steps > 0) > 0.9) and is_paced(steps)
+        if len(steps) < _SHORT_RUN or np.mean(steps > 0) <= 0.9:
+            return False
+        # A tick count may jitter, but fractions that do are more likely a drifting position.
+        return is_paced(steps, jitter=0.05 if np.any(column % 1) else 0.5)
 
     unnamed = len(names) > 1 and names[0] == "column 1"
     unnamed &= table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz")

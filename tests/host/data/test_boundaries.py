@@ -124,3 +124,16 @@ def test_unlabelled_stretches_of_a_log_are_dropped(tmp_path):
     data = read_file(tmp_path, "ax,ay,az,label\n" + rows, kind="recordings")
     assert_holds(data, EQUAL[::2])
     assert data.y.tolist() == ["a", "A", "a"]
+
+
+@pytest.mark.parametrize(
+    "sizes", [[20, 30, 30, 30, 4], [9, 120, 45, 14, 60, 170], [22, 22, 22, 22, 12, 10, 25, 39]]
+)
+def test_repetitions_that_really_differ_in_length_are_kept(tmp_path, sizes):
+    takes = [recording(n, size) for n, size in enumerate(sizes)]
+    assert_holds(read_file(tmp_path, repetitions(takes)), takes)
+
+
+def test_a_gesture_may_be_called_null(tmp_path):
+    data = read_file(tmp_path, long_table().to_csv().replace("None", "null").replace("bob", "NA"))
+    assert (data.y[-1], data.subjects[-1]) == ("null", "NA")

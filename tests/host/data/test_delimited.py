@@ -57,7 +57,7 @@ def test_a_file_without_names_keeps_its_first_row(tmp_path, top):
         ("a;b\n1.234,5;2\n7;0,25\n", [[1234.5, 2], [7, 0.25]]),
         ('a,b\n"1,234.5",2\n"7,000",0.25\n', [[1234.5, 2], [7000, 0.25]]),
         ("a;b\n1 234,5;1,250\n7;3,500\n", [[1234.5, 1.25], [7, 3.5]]),
-        ("a,b\nTRUE,n/a\nfalse,?\n1,\n", [[1, np.nan], [0, np.nan], [1, np.nan]]),
+        ("a,b\nTRUE,n/a\nfalse,?\n1,2\n", [[1, np.nan], [0, np.nan], [1, 2]]),
     ],
 )
 def test_numbers_are_read_in_their_own_locale(tmp_path, text, expected):
@@ -102,6 +102,12 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(
 def test_a_bad_row_is_named_by_its_line(tmp_path, row, cause):
     with pytest.raises(DataError, match=f"data.csv, line 24: .*{cause}"):
         read_file(tmp_path, f"Title\n\n{CLEAN}{row}\n{BODY}", kind="recordings")
+
+
+def test_a_row_of_totals_is_not_a_sample(tmp_path):
+    with pytest.raises(DataError, match="line 4: a row of totals"):
+        read_file(tmp_path, "city,a\nOslo,1\nLima,2\nTotal,3\n")
+    assert len(read_file(tmp_path, "label,a\nsum,1\nproduct,2\nsum,3\n")) == 3
 
 
 def test_lines_are_counted_through_a_cell_that_spans_several(tmp_path):
