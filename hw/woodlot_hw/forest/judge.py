@@ -26,7 +26,7 @@ class Judge(wiring.Component):
 
     With ``options.serial``, each pass orders one tree, as the golden model would. Otherwise every
     output that can still win orders trees as it passes, while the walkers are ``hungry``; the
-    most promising output of the last pass does so for as long as they have room.
+    output with the highest bound in the last pass does so for as long as they have room.
 
     ``waiting`` says whether the group of ``bounds`` has trees that have not been started.
     """
@@ -116,7 +116,7 @@ class Judge(wiring.Component):
             ]
 
         with m.If(passed):
-            m.d.sync += favourites[slot].eq(picked)
+            m.d.sync += favourites[slot].eq(~top.inverse_output)
             with m.If(in_round):
                 m.d.sync += turn.eq(Mux(self.shared, MAX_OUTPUTS, picked + 1))
             with m.Else():
