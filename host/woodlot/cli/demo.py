@@ -1,0 +1,58 @@
+"""``woodlot demo``: from real recordings to labels out of the simulated SoC."""
+
+import argparse
+
+from ..demo.recogniser import train_recogniser
+from ..device import connect
+from .output import add_json_option, cycles_and_time, report
+
+#: A recording takes a hundred times longer from flash, so the demo runs only this many there.
+_FROM_FLASH = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    image, X, y, description = train_recogniser()
+    with connect("golden") as golden:
+        golden.load(image)
+        expected = golden.run(X, "all").predictions
+    few = slice(None, None, len(X) // (_FROM_FLASH - 1))
+    with connect("sim") as device:
+        device.load(image)
+        on_chip = device.run(X)
+        device.load(image, placement="flash")
+        in_flash = device.run(X[few])
+    runs = len(X) + len(in_flash.predictions)
+    mismatches = int(
+        (on_chip.predictions != expected).sum() + (in_flash.predictions != expected[few]).sum()
+    )
+    figures = {
+        "accuracy": float((on_chip.predictions == y).mean()),
+        "mismatches": mismatches,
+        "recordings": len(X),
+        "bytes": len(bytes(image)),
+        "trees": image.trees,
+        "mean_trees": float(on_chip.trees.mean()),
+        "mean_cycles": float(on_chip.cycles.mean()),
+        "worst_cycles": int(on_chip.cycles.max()),
+        "mean_trees_from_flash": float(in_flash.trees.mean()),
+        "mean_cycles_from_flash": float(in_flash.cycles.mean()),
+    }
+    lines = {
+        "data": description,
+        "model": f"{image.trees} trees, {image.decision_nodes:,} decision nodes, "
+        f"{figures['bytes']:,} bytes of flash",
+        "accuracy": f"{figures['accuracy']:.1%} on {len(X)} recordings by unseen people",
+        "agreement": f"{runs - mismatches} of {runs} answers equal the golden model's full vote",
+        **{
+            name: f"mean latency {cycles_and_time(result.cycles.mean())}; "
+            f"{image.trees - result.trees.mean():.0f} of {image.trees} trees skipped"
+            for name, result in (("on chip", on_chip), ("from flash", in_flash))
+        },
+        "measured on": "the Nexys4's SoC at 100 MHz, simulated; latency includes alignment",
+    }
+    report(arguments, figures, lines)
+    return int(mismatches > 0)
