@@ -6,8 +6,6 @@ from typing import Any
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.memory import Memory
 
-_DEEPEST_LUT_RAM = 256
-
 
 def delayed(m: Module, value: Any, cycles: int = 1, *, reset: bool = False) -> Any:
     """``value`` as it was ``cycles`` cycles ago.
@@ -29,9 +27,10 @@ def summed(m: Module, terms: Sequence[Value], bits: int) -> Value:
 
 
 def lut_ram(m: Module, name: str, shape: Any, depth: int) -> Memory:
-    """Add a memory that leaves block RAM to the trees and samples, unless too deep for LUTs."""
-    attrs = {"ram_style": "distributed"} if depth <= _DEEPEST_LUT_RAM else {}
-    m.submodules[name] = memory = Memory(shape=shape, depth=depth, init=[], attrs=attrs)
+    """Add a memory that stays out of block RAM, all of which the trees and samples need."""
+    m.submodules[name] = memory = Memory(
+        shape=shape, depth=depth, init=[], attrs={"ram_style": "distributed"}
+    )
     return memory
 
 

@@ -4,18 +4,20 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ..forest.ports import Load
+from ..forest.ports import Load, loading
 from ..format.gestures import GUIDE_BITS, MAX_FRAMES, MAX_TEMPLATES, Alignment, TemplateHalf
 from ..format.image import Section
-from ..pipeline import delayed, lut_ram, read, write
-from .ports import FRAME_BITS, Guides, loading
+from ..pipeline import delayed, lut_ram, peek, write
+from .ports import FRAME_BITS, Guides
 from .raster import Step
 
 #: Some path reaches any cell in ``MAX_FRAMES`` steps, each below 2 ** 11 + 2 ** 10.
 COST_BITS = 17
+_DEEPEST_LUT_RAM = 256
 
 
 class Path(data.Struct):
@@ -65,9 +67,9 @@ class CellPipeline(wiring.Component):
         places = [Cat(step.column, step.batch) for step in steps]
         toll = self._toll(m, self._template(m, places[0]))
 
-        # Cycle 2: fetch the cell above. The one fetched before it is the diagonal neighbour.
-        rows = lut_ram(m, "rows", Cell, self._depth)
-        above = read(m, rows, steps[2].fetch)
+        # Cycles 1 and 2: fetch the cell above. The one fetched before is the diagonal neighbour.
+        rows = self._memory(m, "rows", Cell)
+        above = delayed(m, peek(m, rows, steps[1].fetch), 2)
         diagonal_cost = Signal(COST_BITS, reset_less=True)
         diagonal_path = Signal(Path, reset_less=True)
         with m.If(steps[2].first_row):
@@ -98,6 +100,15 @@ class CellPipeline(wiring.Component):
         m.d.comb += self.cell.eq(cell)
         return m
 
+    def _memory(self, m: Module, name: str, shape: Any) -> Memory:
+        """A word for each frame of each template. With few aligners, that is worth block RAM."""
+        if self._depth <= _DEEPEST_LUT_RAM:
+            return lut_ram(m, name, shape, self._depth)
+        m.submodules[name] = memory = Memory(
+            shape=shape, depth=self._depth, init=[], attrs={"no_rw_check": 1}
+        )
+        return memory
+
     def _template(self, m: Module, place: Any) -> list[Any]:
         """The guides of a template's frame, a cycle later."""
         index = self.load.payload.index
@@ -106,10 +117,10 @@ class CellPipeline(wiring.Component):
         ours = loading(self.load, Section.TEMPLATES) & (template[:bank_bits] == self._number)
         guides: list[Any] = []
         for n in range(2):
-            table = lut_ram(m, f"templates_{n}", TemplateHalf, self._depth)
+            table = self._memory(m, f"templates_{n}", TemplateHalf)
             address = Cat(frame, template[bank_bits:])
             write(m, table, address, self.load.payload.word, ours & (index[0] == n))
-            guides.extend(read(m, table, place).guides)
+            guides.extend(delayed(m, peek(m, table, place)).guides)
         return guides
 
     def _toll(self, m: Module, template: list[Any]) -> Any:
@@ -121,5 +132,6 @@ class CellPipeline(wiring.Component):
             low = difference[:GUIDE_BITS]
             magnitudes.append(delayed(m, Mux(difference[-1], ~low, low)))
             signs.append(delayed(m, difference[-1]))
-        parts = sum(magnitudes[:4]), sum(magnitudes[4:]), sum(signs) + self.shape.penalty
+        parts: list[Any] = [sum(magnitudes[:4]), sum(magnitudes[4:])]
+        parts.append(sum(signs) + self.shape.penalty)
         return delayed(m, sum(delayed(m, part[: GUIDE_BITS + 3]) for part in parts))

@@ -8,13 +8,13 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..forest.config import EngineConfig
-from ..forest.ports import SLOT_BITS, Load, Query, in_slot
+from ..forest.ports import SLOT_BITS, Load, Query, in_slot, loading
 from ..format.image import Outline, Section
 from ..format.nodes import CODE_BITS, MAX_COLUMNS
 from ..pipeline import delayed
 from .lookup import Lookup
 from .plain import PlainLookup
-from .ports import WordWrite, loading
+from .ports import WordWrite
 from .recording import Recording
 
 

@@ -6,7 +6,7 @@ from amaranth import Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..forest.ports import Load
+from ..forest.ports import Load, loading
 from ..format.gestures import (
     GUIDE_BITS,
     GUIDES,
@@ -19,7 +19,7 @@ from ..format.gestures import (
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
 from ..pipeline import delayed, lut_ram, read, write
-from .ports import CHANNEL_BITS, FRAME_BITS, Guides, Reading, loading
+from .ports import CHANNEL_BITS, FRAME_BITS, Guides, Reading
 
 _PAIRS = GUIDES // 2
 _SUM_BITS = 2 * CODE_BITS + CHANNEL_BITS - 1

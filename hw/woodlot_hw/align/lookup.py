@@ -97,23 +97,25 @@ class Lookup(wiring.Component):
         late_row = Signal.like(self.rows)
         part = Signal(Part)
         has_early, has_late = Signal(), Signal(init=1)
-        centre = Signal(signed(CODE_BITS + 1))
+        limit = Signal(signed(CODE_BITS + 2), reset_less=True)
+        about_middle = (threshold ^ MIDDLE).as_signed()
         count = Signal(range(MAX_FRAMES + 1), init=1)
         m.d.comb += [early_row.eq(span.first - 1), late_row.eq(span.last)]
+        m.d.sync += limit.eq(threshold)
         with m.If(~self.aligned):
             m.d.comb += part.eq(place[0])
         with m.Elif(view == View.SUMMARY):
             m.d.comb += [part.eq(summary[0]), late_row.eq(self.frames + summary[1])]
             with m.If(summary == Summary.MEAN):
-                # The complement is one short of the negative; ``limit`` adds the one.
-                m.d.comb += [has_late.eq(0), centre.eq(Cat(~mean, 1))]
+                m.d.comb += has_late.eq(0)
+                m.d.sync += limit.eq(threshold - mean)
         with m.Elif(view == View.CHANGE):
             m.d.comb += [
                 part.eq(Part.HALF),
                 has_early.eq(1),
                 early_row.eq(Mux(span.first < CHANGE_LAG, 0, span.first - CHANGE_LAG)),
-                centre.eq(-MIDDLE),
             ]
+            m.d.sync += limit.eq(about_middle)
         with m.Else():
             m.d.comb += [
                 part.eq(Part.TOTAL),
@@ -121,9 +123,7 @@ class Lookup(wiring.Component):
                 count.eq(span.last - span.first + 1),
             ]
             with m.If(view == View.CENTRED):
-                m.d.comb += centre.eq((mean ^ MIDDLE).as_signed())
-        limit = Signal(signed(CODE_BITS + 2), reset_less=True)
-        m.d.sync += limit.eq(threshold + centre + ~has_late)
+                m.d.sync += limit.eq(about_middle + mean)
         addresses = base + early_row, Mux(self.aligned, base + late_row, place[1:])
 
         # Cycles 2 and 3: the block RAM and the multiplier, each with its output register.

@@ -6,6 +6,7 @@ from amaranth import Module, Signal
 from amaranth.lib import data
 from amaranth.utils import ceil_log2
 
+from ..forest.ports import loading
 from ..format.gestures import (
     FEATURE_WORDS,
     GUIDE_BITS,
@@ -100,11 +101,6 @@ def span_writes(aligners: int) -> data.StructLayout:
             "spans": data.ArrayLayout(Span, aligners),
         }
     )
-
-
-def loading(load: Any, section: Section) -> Any:
-    """Whether a word of ``section`` is being loaded in this cycle."""
-    return load.valid & (load.payload.section == section)
 
 
 def loaded(m: Module, load: Any, section: Section, shape: Any) -> Any:

@@ -6,11 +6,11 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..forest.ports import Load
+from ..forest.ports import Load, loading
 from ..format.gestures import MAX_CHANNELS, MAX_FRAMES, SUMMARY_ROWS, Alignment
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
-from .ports import MeanWrite, Reading, WordWrite, loaded, loading, span_writes
+from .ports import MeanWrite, Reading, WordWrite, loaded, span_writes
 from .statistics import Statistics
 from .timing import NOTICE, SWEEP_DELAY
 from .warp import Warp

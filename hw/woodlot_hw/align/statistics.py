@@ -7,6 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..forest.ports import Load
+from ..forest.tables import loaded_table
 from ..format.gestures import (
     MANTISSA_BITS,
     MAX_CHANNELS,
@@ -26,7 +27,6 @@ from .ports import (
     Reading,
     WordWrite,
     loaded,
-    loading,
 )
 from .timing import SWEEP_DELAY
 
@@ -106,9 +106,7 @@ class Statistics(wiring.Component):
 
     def _squares(self, m: Module, readings: list[Any], valid: list[Any], total: Any) -> Any:
         """The sum of squares about zero in cycle 4; the variance times frames squared, in 7."""
-        zeros = lut_ram(m, "zeros", CODE_BITS, MAX_CHANNELS)
-        word, index = self.load.payload.word, self.load.payload.index
-        write(m, zeros, index, word, loading(self.load, Section.ZEROS))
+        zeros = loaded_table(m, self.load, Section.ZEROS, bits=CODE_BITS, depth=MAX_CHANNELS)
         zero = read(m, zeros, self.reading.channel)
 
         offset = delayed(m, readings[1].code - zero)

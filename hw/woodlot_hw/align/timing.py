@@ -5,7 +5,7 @@ from ..forest.config import EngineConfig
 #: ``filled`` comes this many cycles before the first query that is sure to see the whole sample.
 NOTICE = 6
 #: A row of a cost matrix takes at least this long, so that it is stored before the next needs it.
-SHORTEST_RUN = 5
+SHORTEST_RUN = 6
 #: From a frame's last value to the first cell of its row.
 _MIXING = 4
 #: The extremes are written for two channels a cycle, once this many have followed the last value.

@@ -10,7 +10,7 @@ from ..forest.ports import Load
 from ..format.gestures import MAX_FRAMES, Alignment
 from ..format.nodes import CODE_BITS
 from ..pipeline import delayed, highest_bit
-from .cells import COST_BITS, CellPipeline
+from .cells import CellPipeline
 from .guides import GuideMixer
 from .ports import FRAME_BITS, MeanWrite, Reading, Span, span_writes
 from .raster import Raster
@@ -102,24 +102,24 @@ class Warp(wiring.Component):
 
     def _send_costs(self, m: Module, finished: Any, batch: Any, onwards: list[Any]) -> None:
         """Send the finished paths' costs, one a cycle."""
-        queue = Signal(COST_BITS * self._aligners, reset_less=True)
+        # No cheapest path costs more than the main diagonal, which always fits in a code.
+        queue = Signal(CODE_BITS * self._aligners, reset_less=True)
         waiting = Signal(self._aligners)
         channel = Signal.like(self.cost.channel)
         with m.If(finished):
             m.d.sync += [
-                queue.eq(Cat(onwards)),
+                queue.eq(Cat(onward[:CODE_BITS] for onward in onwards)),
                 waiting.eq(-1),
                 channel.eq(self.shape.channels + batch * Const(self._aligners)),
             ]
         with m.Elif(waiting[0]):
             m.d.sync += [
-                queue.eq(queue >> COST_BITS),
+                queue.eq(queue >> CODE_BITS),
                 waiting.eq(waiting >> 1),
                 channel.eq(channel + 1),
             ]
-        cost = (queue[:COST_BITS] - self.shape.penalty)[:COST_BITS]
         m.d.sync += [
             self.cost.valid.eq(waiting[0]),
             self.cost.channel.eq(channel),
-            self.cost.mean.eq(Mux(cost[CODE_BITS:], -1, cost)),
+            self.cost.mean.eq(queue[:CODE_BITS] - self.shape.penalty),
         ]

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from dataclasses import replace
 
 import cocotb
 import numpy as np
@@ -167,6 +168,12 @@ async def plain_columns(dut):
 @cocotb.test()
 async def recordings(dut):
     rng = await begin(dut)
+    farthest = random_aligner(rng, channels=1, frames=32, templates=1, band=31)
+    farthest.weights[:], farthest.offsets[:], farthest.templates[:] = 0, 0, 255
+    farthest = replace(farthest, penalty=1023)
+    await load(dut, rng, table_words(farthest))
+    await check_recording(dut, rng, farthest, stall=0, first=1)
+
     for shape in [*CORNERS, *(random_shape(rng) for _ in range(int(os.environ["SHAPES"])))]:
         dut._log.info("channels, frames, templates, band: %s", shape)
         aligner = random_aligner(rng, *shape)

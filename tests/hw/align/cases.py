@@ -42,7 +42,7 @@ def random_shape(rng):
 def random_aligner(rng, channels, frames, templates, band):
     scale = rng.choice([2, 256 // channels + 1, 1 << 15])
     guides = rng.integers(rng.choice([2, 256]), size=(templates, frames, GUIDES))
-    # All guides at one end of their range, against the other end, overflow a 16-bit cost.
+    # All guides at one end of their range, against the other end, give the highest costs.
     guides[0] = rng.choice([guides[0], np.full_like(guides[0], 255)])
     offsets = rng.choice([[0] * GUIDES, [128] * GUIDES, rng.integers(-(1 << 15), 1 << 15, GUIDES)])
     return Aligner(
