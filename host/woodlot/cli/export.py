@@ -11,22 +11,24 @@ from woodlot_hw.forest.config import MAX_LANE_WORDS, EngineConfig
 from woodlot_hw.format.nodes import LANES
 from woodlot_hw.progress import progress
 
-from ..data import read
 from ..device.translator import Translator
 from ..errors import Error, ModelError
 from ..export import bundle, smallest_core
 from ..export.stimulus import made_up_codes
+from ..features.rows import with_names
 from ..files import write_whole
 from ..image import Image
 from .output import add_json_option, report
+from .reading import add_data_options, read_data
 
 _MAX_SAMPLES = 100_000
+#: By field of ``EngineConfig``.
 _SIZES = {
-    "walkers": "trees advanced in the same cycle",
-    "lane_words": f"node memory, in words for each of the {LANES} lanes",
-    "columns": "room for input codes",
-    "outputs": "room for classes or values",
-    "aligners": "gesture templates aligned at once; 0 leaves alignment out",
+    "walkers": ("--walkers", "trees advanced in the same cycle"),
+    "lane_words": ("--lane-words", f"node memory, in words for each of the {LANES} lanes"),
+    "columns": ("--max-inputs", "room for input codes"),
+    "outputs": ("--max-outputs", "room for classes or values"),
+    "aligners": ("--aligners", "gesture templates aligned at once; 0 leaves alignment out"),
 }
 
 
@@ -41,14 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sizes.add_argument(
         "--smallest", action="store_true", help="just hold the model, but for sizes that are given"
     )
-    for name, meaning in _SIZES.items():
+    for name, (flag, meaning) in _SIZES.items():
         usual = getattr(EngineConfig(), name)
-        sizes.add_argument(
-            f"--{name.replace('_', '-')}", type=int, metavar="N", help=f"{meaning} ({usual})"
-        )
-    bench = parser.add_argument_group("testbench")
-    bench.add_argument("--data", metavar="DATA", help="take samples from here (made-up ones)")
-    bench.add_argument("--samples", type=int, default=32, metavar="N", help="how many (32)")
+        sizes.add_argument(flag, dest=name, type=int, metavar="N", help=f"{meaning} ({usual})")
+    parser.add_argument(
+        "--samples", type=int, default=32, metavar="N", help="samples in the testbench (32)"
+    )
+    add_data_options(parser, "--data", "where the testbench's samples come from (made up)")
     add_json_option(parser)
 
 
@@ -78,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
     lines = {
         "folder": str(arguments.output),
         "files": " ".join(files),
-        "core": ", ".join(f"{getattr(config, name):,} {name.replace('_', ' ')}" for name in _SIZES),
+        "core": " ".join(f"{flag} {getattr(config, name)}" for name, (flag, _) in _SIZES.items()),
     }
     report(arguments, figures, lines)
 
@@ -86,7 +87,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _codes(image: Image, arguments: argparse.Namespace) -> NDArray[np.uint16]:
     if arguments.data is None:
         return made_up_codes(image, arguments.samples)
-    data = read(arguments.data, kind="recordings" if image.outline.aligned else "rows")
-    codes = Translator(image).codes(data.select(image.about.get("features")).X)
+    aligned = image.outline.aligned
+    data = read_data(arguments, "recordings" if aligned else "rows", image.about.get("features"))
+    codes = Translator(image).codes(data.X if aligned else with_names(data.X, data.channels))
     # Spread over the data, which is often sorted by class.
     return codes[:: max(1, len(codes) // arguments.samples)][: arguments.samples]

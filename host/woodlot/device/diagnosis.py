@@ -18,6 +18,8 @@ from ..errors import Error
 from .identity import Identity
 from .serial import SerialDevice, find_port
 
+State = Literal["ok", "note", "problem"]
+
 _PORT_REMEDY = "join the port's group (`sudo usermod -aG dialout $USER`), then log in again"
 
 
@@ -26,7 +28,7 @@ class Finding:
     """The result of one check. A note is something missing that not everyone needs."""
 
     check: str
-    state: Literal["ok", "note", "problem"]
+    state: State
     detail: str
     remedy: str | None = None
 
@@ -42,8 +44,7 @@ def diagnose(board: Board | None, port: str | None) -> Iterator[Finding]:
         try:
             port = find_port()
         except Error as error:
-            several = len(_bridges()) > 2
-            remedy = "unplug all but one, or give --port" if several else programmer.CABLE_REMEDY
+            remedy = "unplug all but one, or give --port" if _bridges() else programmer.CABLE_REMEDY
             yield Finding("cable", "problem", str(error), remedy)
             return
         yield Finding("cable", "ok", f"a board's USB bridge is at {port}")
@@ -66,13 +67,13 @@ def diagnose(board: Board | None, port: str | None) -> Iterator[Finding]:
 
 def _tools(board: Board | None) -> Iterator[Finding]:
     families = {each.fpga.family for each in ([board] if board else BOARDS.values())}
-    missing: Any = "problem" if board else "note"
+    missing: State = "problem" if board else "note"
     found = [name for name in artix7.TOOLCHAINS if not artix7.missing_programs(name)]
 
     if yowasp.installed("yosys") and yowasp.installed("nextpnr-ecp5"):
         yield Finding("YoWASP", "ok", "Yosys and nextpnr-ecp5 are installed")
     else:
-        state = missing if Family.ECP5 in families else "note"
+        state: State = missing if Family.ECP5 in families else "note"
         detail = "missing: it builds ECP5 bitstreams, and synthesises without Xilinx tools"
         yield Finding("YoWASP", state, detail, yowasp.INSTALL)
 
@@ -150,7 +151,7 @@ def _running_board(identity: Identity) -> Iterator[Finding]:
         yield Finding("flash", "ok", detail)
 
     if identity.trouble:
-        state: Any = "note" if identity.model_status == FlashStatus.BLANK else "problem"
+        state: State = "note" if identity.model_status == FlashStatus.BLANK else "problem"
         yield Finding("model", state, identity.trouble, "woodlot run M.wlot DATA --on auto")
     else:
         detail = f"{identity.model_checksum:08x}, {identity.model_length:,} bytes, checksum correct"

@@ -103,7 +103,7 @@ class BoardPlatform(ABC):
 
     @abstractmethod
     def make_clock(self, m: Module, oscillator: Value, clock: Value) -> Value:
-        """Drive ``clock`` at the SoC's frequency. Returns a value that is high once it is steady."""
+        """Drive ``clock`` at the SoC's frequency. The result is high once it is steady."""
 
     @abstractmethod
     def drive_flash_clock(self, m: Module, sck: Value) -> None:

@@ -21,7 +21,7 @@ class Core(wiring.Component):
 
     A packet on ``model`` replaces the model, once the samples before it are answered. Samples wait
     until ``loaded`` is high. Each then gets one packet on ``answers``, in order: its label, or
-    ``NO_LABEL`` if it had the wrong length; and its scores, if ``want_scores`` was high as it began.
+    ``NO_LABEL`` if it had the wrong length; then its scores, if it began with ``want_scores`` high.
     """
 
     model: In(Models)

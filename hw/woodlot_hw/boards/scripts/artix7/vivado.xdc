@@ -25,8 +25,8 @@ set_input_delay -clock sck -clock_fall -min [expr {0.5 + 2}] [get_ports {flash_d
 set_multicycle_path 3 -setup -end -from [get_clocks sck] -to [get_clocks clock]
 set_multicycle_path 2 -hold -end -from [get_clocks sck] -to [get_clocks clock]
 
-# The chip wants 3 ns of setup and of hold around SCK's rise. Our outputs change two cycles from it.
+# The chip wants 3 ns of setup and of hold around SCK's rise. Our outputs change at least one
+# cycle before it, and not until two cycles after.
 set_output_delay -clock sck -max [expr {3 + 0.5 - 0.5}] [get_ports {flash_cs_n_0__io flash_dq_0__io[*]}]
 set_output_delay -clock sck -min [expr {-3 - 0.5 - 7.5}] [get_ports {flash_cs_n_0__io flash_dq_0__io[*]}]
-set_multicycle_path 2 -setup -start -from [get_clocks clock] -to [get_clocks sck]
-set_multicycle_path 3 -hold -start -from [get_clocks clock] -to [get_clocks sck]
+set_multicycle_path 2 -hold -start -from [get_clocks clock] -to [get_clocks sck]
