@@ -43,7 +43,8 @@ class Board:
         self, config: SocConfig, chip: FlashChip, trace: str | os.PathLike[str] | None = None
     ) -> None:
         self.config, self.chip = config, chip
-        self._firmware = build_firmware(config)
+        #: What the RAM holds after the next reset.
+        self.firmware = build_firmware(config)
         self._library = library = ctypes.CDLL(str(build_library(config, trace=trace is not None)))
         for name, (result, *arguments) in _FUNCTIONS.items():
             function = getattr(library, f"board_{name}")
@@ -67,7 +68,7 @@ class Board:
     def reset(self) -> None:
         """Press the reset button. The flash chip stays in whatever state it was."""
         self.chip.host_reset()
-        if not self._call("reset", self._firmware, len(self._firmware)):
+        if not self._call("reset", self.firmware, len(self.firmware)):
             raise ToolError("this Verilator hides the SoC's RAM from the harness")
 
     def power_cycle(self) -> None:

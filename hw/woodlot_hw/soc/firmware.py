@@ -1,6 +1,7 @@
 """Compile the firmware for one configuration of the SoC."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -42,9 +43,9 @@ def firmware_files(config: SocConfig) -> dict[str, str]:
     }
 
 
-def build_firmware(config: SocConfig) -> bytes:
-    """What the SoC's RAM holds from address zero."""
-    files = firmware_files(config)
+def build_firmware(config: SocConfig, replaced: Mapping[str, str] | None = None) -> bytes:
+    """What the SoC's RAM holds from address zero. ``replaced`` gives other texts for some files."""
+    files = firmware_files(config) | dict(replaced or {})
 
     def make(folder: Path) -> None:
         (folder / "format").mkdir()
