@@ -7,7 +7,6 @@ from pathlib import Path
 from woodlot_hw.boards import BOARDS, Board
 from woodlot_hw.boards.build import build, build_folder
 from woodlot_hw.boards.platform import Outcome
-from woodlot_hw.soc.top import Soc
 
 from .output import add_json_option, report
 
@@ -35,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     board = BOARDS[arguments.board]
     folder = build_folder(board)
-    outcome = build(
-        board, Soc(board.config), folder, toolchain=arguments.toolchain, seed=arguments.seed
-    )
+    outcome = build(board, folder, toolchain=arguments.toolchain, seed=arguments.seed)
     figures = {
         "board": board.name,
         "folder": str(folder),

@@ -51,7 +51,7 @@ def bundle(
     With ``image`` they include its load and its C; with (samples, inputs) ``codes``, a testbench.
     """
     config = replace(config, flash=False)
-    files = {}
+    files: dict[str, bytes] = {}
     if image is not None:
         if reasons := shortfalls(image, config, flash_bytes=0):
             raise ModelError(f"the model does not fit this core: {'; '.join(reasons)}")

@@ -7,6 +7,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import Error
 from ..progress import progress
+from ..soc.top import Soc
 from .artix7 import Artix7Platform
 from .board import Board, Family
 from .ecp5 import Ecp5Platform
@@ -25,9 +26,9 @@ def build_folder(board: Board) -> Path:
 
 
 def build(
-    board: Board, soc: Any, folder: Path, *, toolchain: str | None = None, seed: int = 1
+    board: Board, folder: Path, *, toolchain: str | None = None, seed: int = 1, soc: Any = None
 ) -> Outcome:
-    """Build ``soc`` for ``board`` in ``folder``, with the toolchain named or the best one found.
+    """Build the board's SoC, or ``soc``, with the toolchain named or the best one found.
 
     A build that misses its clock raises ``ToolError``. Only one that succeeds replaces a bitstream
     already in the folder.
@@ -38,7 +39,7 @@ def build(
     try:
         with FileLock(folder / ".lock", blocking=False):
             with progress("Writing the design"):
-                platform.write_folder(soc, folder)
+                platform.write_folder(soc or Soc(board.config), folder)
             return platform.run(toolchain, folder)
     except Timeout as error:
         raise Error(f"another build is running in {folder}") from error

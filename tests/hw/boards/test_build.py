@@ -34,7 +34,7 @@ def run_checks(folder):
 
 
 def test_without_xilinx_tools_the_design_is_synthesised_and_timed_but_not_routed(tmp_path):
-    outcome = build(NEXYS4, StandIn(adders=4), tmp_path, toolchain="none")
+    outcome = build(NEXYS4, tmp_path, soc=StandIn(adders=4), toolchain="none")
     assert (outcome.bitstream, outcome.fmax_mhz) == (None, None)
     assert not list(tmp_path.glob("*.bit"))
     assert outcome.utilisation.block_rams == 1
@@ -79,7 +79,7 @@ def test_a_latch_or_a_logic_loop_stops_the_build(board, fault, complaint, tmp_pa
 
 
 def test_the_ulx3s_gets_a_routed_bitstream_that_only_it_accepts(tmp_path):
-    outcome = build(ULX3S, StandIn(), tmp_path)
+    outcome = build(ULX3S, tmp_path, soc=StandIn())
     assert outcome.fmax_mhz >= 65
     log = (tmp_path / "nextpnr.log").read_text()
     assert "Derived frequency constraint of 65.0 MHz" in log
@@ -96,7 +96,7 @@ def test_the_ulx3s_gets_a_routed_bitstream_that_only_it_accepts(tmp_path):
 
 def test_a_ulx3s_build_that_misses_its_clock_fails_and_leaves_no_bitstream(tmp_path):
     with pytest.raises(ToolError, match=r"FAIL at 400\.00 MHz"):
-        build(at(ULX3S, 400), StandIn(), tmp_path)
+        build(at(ULX3S, 400), tmp_path, soc=StandIn())
     assert not list(tmp_path.glob("*.bit"))
 
 
@@ -116,7 +116,7 @@ def vivado(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", ["nexys4", "nexys4ddr", "arty-a7-100"])
 def test_the_tcl_and_constraints_run_and_name_only_what_the_design_has(name, vivado, tmp_path):
-    outcome = build(BOARDS[name], StandIn(), tmp_path)
+    outcome = build(BOARDS[name], tmp_path, soc=StandIn())
     assert (outcome.toolchain, outcome.fmax_mhz) == ("vivado", 125)
     assert outcome.bitstream.read_text() == "routed\n"
     assert outcome.utilisation == Utilisation(luts=321, flip_flops=87, block_rams=1.5, dsps=0)
@@ -126,7 +126,7 @@ def test_the_tcl_and_constraints_run_and_name_only_what_the_design_has(name, viv
 def test_a_vivado_build_that_misses_its_clock_fails(check, vivado, monkeypatch, tmp_path):
     monkeypatch.setenv(f"{check}_SLACK", "-0.01")
     with pytest.raises(ToolError, match=f"misses its clock: {check.lower()}"):
-        build(NEXYS4, StandIn(), tmp_path)
+        build(NEXYS4, tmp_path, soc=StandIn())
     assert not list(tmp_path.glob("*.bit"))
 
 
@@ -153,12 +153,12 @@ def test_the_open_flow_runs_its_tools_in_order_with_the_clock(meets_clock, monke
     monkeypatch.setenv("CHIPDB", str(tmp_path))
     (tmp_path / "xc7a100tcsg324.bin").touch()
     if meets_clock:
-        outcome = build(NEXYS4, StandIn(), tmp_path, toolchain="open")
+        outcome = build(NEXYS4, tmp_path, soc=StandIn(), toolchain="open")
         assert (outcome.fmax_mhz, outcome.utilisation.luts) == (104.5, 9)
         assert "--freq 100.0 " in outcome.bitstream.read_text()
     else:
         with pytest.raises(ToolError):
-            build(NEXYS4, StandIn(), tmp_path, toolchain="open")
+            build(NEXYS4, tmp_path, soc=StandIn(), toolchain="open")
         assert not list(tmp_path.glob("*.bit"))
 
 
@@ -176,10 +176,10 @@ def test_a_missing_tool_is_named_before_any_work(board, toolchain, message, monk
     monkeypatch.setattr(artix7.shutil, "which", lambda name: None)
     monkeypatch.setattr(yowasp, "find_spec", lambda name: None)
     with pytest.raises(ToolError, match=message):
-        build(board, None, tmp_path / "build", toolchain=toolchain)
+        build(board, tmp_path / "build", toolchain=toolchain)
     assert not (tmp_path / "build").exists()
 
 
 def test_a_second_build_in_one_folder_is_refused(tmp_path):
     with FileLock(tmp_path / ".lock"), pytest.raises(Error, match="another build"):
-        build(ULX3S, None, tmp_path)
+        build(ULX3S, tmp_path)
