@@ -1,7 +1,6 @@
 """``woodlot compile``: make an image of a model that was trained elsewhere."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,11 @@ from ..compiler.imported.models import is_pickle, unpickle
 from ..device import connect
 from ..errors import Error, ModelError
 from ..features.ranks import Ranks
-from ..features.rows import with_categories, with_names
+from ..features.rows import with_categories
 from ..image import Image
 from .output import add_json_option, report
-from .reading import add_data_options, read_data
+from .reading import add_data_options
+from .samples import read_samples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,16 +81,13 @@ def run(arguments: argparse.Namespace) -> None:
 def _check(arguments: argparse.Namespace, model: Any, image: Image) -> Agreement:
     if image.about["kind"] == "gestures":
         raise ModelError("--check is for models from other libraries, not for a GestureForest")
-    data = read_data(arguments, "rows", image.about["features"])
-    for note in data.notes:
-        print(note, file=sys.stderr)
+    rows, _ = read_samples(arguments, image)
     if isinstance(model, Path):
         model = load_natively(model, image.about["source"])
     conventions = Ranks.from_bytes(image.section(Section.RANKS)).conventions
-    rows = with_categories(with_names(data.X, data.channels), conventions)
     with connect("golden") as device:
         device.load(image)
-        return compare(model, device, rows)
+        return compare(model, device, with_categories(rows, conventions))
 
 
 def _verdict(agreement: Agreement, image: Image) -> str:

@@ -15,7 +15,7 @@ from woodlot_hw.format.records import pack, size_of, unpack
 
 from ..errors import DataError, ImageError
 from .conventions import Conventions, Vocabulary
-from .rows import as_floats
+from .rows import as_floats, densify
 
 TABLE = np.dtype([(name, f"<u{field.width // 8}") for name, field in RankTable.as_shape()])
 
@@ -47,13 +47,16 @@ class Ranks:
 
     def encode(self, X: Any, names: Sequence[str] | None = None) -> NDArray[np.uint16]:
         """The (rows, columns) codes of an array, a data frame or a sparse matrix."""
-        single = self.doubles is None
-        rows = as_floats(X, self.conventions, width=self.features, names=names, single=single)
+        single, width, tables = self.doubles is None, self.features, self.tables.copy()
+        used = self.tables["feature"]
+        if hasattr(X, "tocsr"):
+            X = densify(X, self.conventions, width=width, kept=used)
+            width, tables["feature"] = len(used), np.arange(len(used))
+        rows = as_floats(X, self.conventions, width=width, names=names, single=single)
         edges = self.singles if self.doubles is None or rows.dtype == np.float32 else self.doubles
         codes = np.empty((len(rows), self.columns), np.uint16)
-        if _rank(rows, self.tables, edges, codes) and self.refuses_missing:
-            used = self.tables["feature"]
-            row, table = np.argwhere(np.isnan(rows[:, used]))[0]
+        if _rank(rows, tables, edges, codes) and self.refuses_missing:
+            row, table = np.argwhere(np.isnan(rows[:, tables["feature"]]))[0]
             feature = repr(names[used[table]]) if names else used[table]
             raise DataError(
                 f"feature {feature} of row {row} is NaN, and this model takes no missing values"

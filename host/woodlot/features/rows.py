@@ -1,5 +1,6 @@
 """Read arrays, data frames and sparse matrices as the library that trained a model reads them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,8 +19,6 @@ def as_floats(
     """A (rows, width) array of float32 or, unless ``single``, of float64."""
     if hasattr(X, "columns"):
         return _from_frame(_select(X, width, names), conventions, single)
-    if hasattr(X, "tocsr"):
-        X = _densify(X, conventions)
     try:
         rows = np.asarray(X)
     except ValueError as error:
@@ -85,12 +84,15 @@ def _cast(values: Any, precision: type[np.floating[Any]], what: str) -> NDArray[
         raise DataError(f"{what} must hold numbers: {error}") from error
 
 
-def _densify(matrix: Any, conventions: Conventions) -> NDArray[Any]:
+def densify(matrix: Any, conventions: Conventions, *, width: int, kept: NDArray[Any]) -> Any:
+    """Some columns of a sparse matrix, as an array. The whole of it might not fit in memory."""
+    _check_width(matrix.shape[-1], width)
+    matrix = matrix.reshape(-1, width).tocsr()[:, kept]
     if conventions.absent == "refused":
         raise DataError("a scaler rounds sparse and dense rows differently: pass a dense array")
     if conventions.absent == "zero":
         return np.asarray(matrix.toarray())
-    entries = matrix.tocsr().tocoo()
+    entries = matrix.tocoo()
     rows = np.full(entries.shape, np.nan, np.float32)
     rows[entries.coords] = entries.data
     return rows
@@ -107,15 +109,17 @@ def _select(frame: Any, width: int, names: Sequence[str] | None) -> Any:
         _check_width(len(own), width)
         return frame
     # LightGBM stores a name with underscores in place of its spaces.
-    spellings = [name if name in names else name.replace(" ", "_") for name in own]
-    absent = [name for name in names if name not in spellings]
+    wanted, places = set(names), defaultdict(list)
+    for place, name in enumerate(own):
+        places[name if name in wanted else name.replace(" ", "_")].append(place)
+    absent = [name for name in names if not places[name]]
     if absent and list(frame.columns) == list(range(width)):
         return frame
     if absent:
         raise DataError(f"the rows have no column named {', '.join(map(repr, absent[:10]))}")
-    if repeated := [name for name in names if spellings.count(name) > 1]:
+    if repeated := [name for name in names if len(places[name]) > 1]:
         raise DataError(f"the rows have more than one column named {repeated[0]!r}")
-    return frame.iloc[:, [spellings.index(name) for name in names]]
+    return frame.iloc[:, [places[name][0] for name in names]]
 
 
 def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[np.floating[Any]]:

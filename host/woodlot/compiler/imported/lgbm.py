@@ -74,6 +74,7 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
     margins, count = int(header["num_tree_per_iteration"]), text.count("\nTree=")
     check_size(name, trees=count, outputs=margins)
 
+    _check_children(text, name)
     readable, zero_is_missing = _show_zero_as_nan(text, name)
     # With no objective to know, treelite takes a custom one with several outputs too.
     plain = f"multiclass num_class:{margins}" if margins > 1 else "regression"
@@ -107,6 +108,16 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
         ),
     )
     return source, objective
+
+
+def _check_children(text: str, name: str) -> None:
+    """treelite follows children unchecked, round a loop or out of its arrays."""
+    for sides in re.findall(r"\nleft_child=(.*)\nright_child=(.*)", text):
+        children = sorted(map(int, " ".join(sides).split()))
+        splits = len(children) // 2
+        # Splits count up from the root, 0, and leaves count down from -1.
+        if children and children != [*range(-splits - 1, 0), *range(1, splits)]:
+            raise ModelError(f"{name} is damaged: a tree's children do not form a tree")
 
 
 def _show_zero_as_nan(text: str, name: str) -> tuple[str, list[int]]:

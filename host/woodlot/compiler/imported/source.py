@@ -54,6 +54,11 @@ class Source:
     scalers: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
+        margins, count = self.trees.margins, len(self.base)
+        if not np.isfinite(self.base).all():
+            raise ModelError(f"{self.name} has a base score that is infinite or NaN")
+        if margins is not None and (margins.min() < 0 or margins.max() >= count):
+            raise ModelError(f"{self.name} is damaged: a tree adds to an output that it lacks")
         if self.labels is None:
             return
         if not all(isinstance(label, str | int | float) for label in self.labels.tolist()) or (

@@ -74,11 +74,16 @@ def gather(model: treelite.Model, count: int | None = None) -> tuple[Trees, Cate
     roots = np.cumsum(sizes) - sizes
     children = np.column_stack([np.concatenate(lefts), joined("cright")])
     is_split = children[:, 0] != NO_CHILD
+    if ((children < 1) | (children >= np.repeat(sizes, sizes)[:, None]))[is_split].any():
+        raise ModelError("the model is damaged: a split has a child outside its tree")
     children[is_split] += np.repeat(roots, sizes)[is_split, None].astype(np.int32)
 
+    parents = np.bincount(children[is_split].ravel(), minlength=len(children))
+    if parents.max() > 1:
+        raise ModelError("the model is damaged: a node has two parents")
     # XGBoost's pruner leaves the nodes that it cut off in place.
-    alive = np.zeros(len(children), bool)
-    alive[roots] = alive[children[is_split]] = True
+    alive = parents > 0
+    alive[roots] = True
     places = (np.cumsum(alive) - 1).astype(np.int32)
     children[is_split] = places[children[is_split]]
     is_leaf = alive & ~is_split

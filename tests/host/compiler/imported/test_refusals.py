@@ -1,6 +1,7 @@
 """What cannot be compiled exactly is refused, and the message says why."""
 
 import pickle
+import re
 import subprocess
 import sys
 
@@ -34,9 +35,9 @@ def too_many_trees():
     return forest
 
 
-def diverged():
+def with_leaf(value):
     model = CLASSIFIERS["boosting"]().fit(X, y)
-    model.estimators_[0, 0].tree_.value[-1] = np.inf
+    model.estimators_[0, 0].tree_.value[-1] = value
     return model
 
 
@@ -62,7 +63,8 @@ REFUSED = {
     "one class only": lambda: CLASSIFIERS["lightgbm"]().fit(X, y * 0),
     "65 classes or outputs; the limit is 64": lambda: CLASSIFIERS["tree"]().fit(*table(classes=65)),
     "32,769 trees; the limit is 32,768": too_many_trees,
-    "infinite or NaN": diverged,
+    "infinite or NaN": lambda: with_leaf(np.inf),
+    "40-bit sums cannot hold": lambda: with_leaf(1e12),
     "float32, whose rounding": lambda: REGRESSORS["xgboost"]().fit(X, y + 1e5),
 }
 
@@ -121,6 +123,15 @@ def test_a_file_that_is_cut_short_or_absent_is_refused(tmp_path):
                 woodlot.compile(path)
     with pytest.raises(woodlot.ModelError, match=r"cannot read .*absent"):
         woodlot.compile(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("child", [b"0", b"2", b"9999"])
+def test_a_file_whose_children_loop_or_stray_is_refused(child, tmp_path):
+    for path in saved(tmp_path)[:2]:
+        pattern = rb'(left_child=|"left_children":\[)\d+'
+        path.write_bytes(re.sub(pattern, rb"\g<1>" + child, path.read_bytes()))
+        with pytest.raises(woodlot.ModelError, match=r"damaged|cannot read"):
+            woodlot.compile(path)
 
 
 def test_saved_files_compile_without_their_libraries(tmp_path):

@@ -198,6 +198,13 @@ def test_what_a_sparse_matrix_leaves_out_means_what_the_library_means(family):
     assert_same(CLASSIFIERS[family]().fit(matrix, y), matrix, sparse.csc_array(X), X)
 
 
+def test_a_leaf_too_large_for_one_word_keeps_the_others_precise():
+    X, y = table()
+    model = CLASSIFIERS["boosting"]().fit(X, y)
+    model.estimators_[0, 0].tree_.value[-1] = 1e5
+    assert assert_same(model, X, UNSEEN).image.about["error_bound"] < 1.1e-6
+
+
 SCALERS = {
     "standard": lambda: [preprocessing.StandardScaler()],
     "uncentred": lambda: [preprocessing.StandardScaler(with_mean=False)],
