@@ -1,5 +1,5 @@
 """Estimators that train on the very integers that the hardware computes."""
 
-from .gestures import GestureForest
+from .gestures import PAPER_RECIPE, GestureForest
 
-__all__ = ["GestureForest"]
+__all__ = ["PAPER_RECIPE", "GestureForest"]

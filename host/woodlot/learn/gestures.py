@@ -1,97 +1,261 @@
 """The gesture recogniser: a template and a binary forest for each class."""
 
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from woodlot_hw.format.gestures import GestureColumn, Summary, View
-from woodlot_hw.format.records import join
+from woodlot_hw.format.scaling import MAX_READINGS
+from woodlot_hw.progress import progress
 
-from ..features.recordings import gather
+from ..errors import DataError
+from ..features.alignment import Aligner
+from ..features.links import decode
+from ..features.recordings import column_names, gather
 from ..features.scaling import Scaling
-from ..features.views import column_values, prepare
-from .growing import grow_tree
+from ..features.views import prepare
+from .checks import check_settings, check_size, encode_labels, guide_indices
+from .columns import choose_channels, offered_columns
+from .forests import Planting
+from .growing import Growth
 from .guides import fit_aligner
-from .trees import join_trees, walk
+from .rejection import calibration_folds, rejection_bias, with_none
+from .trees import Trees, join_trees, walk
+from .variations import with_variations
+
+#: With one channel as ``guides``, these settings are the recipe of Zheng and Li's paper.
+PAPER_RECIPE: dict[str, Any] = {
+    "band": 1.0,
+    "warp_penalty": 0.0,
+    "relative": False,
+    "augment": 0.0,
+    "balance": 0.0,
+    "boost": 0.0,
+    "splitter": "best",
+}
+_UNLIMITED = 1 << 30
+#: A node tries this many times the square root of the number of columns, by splitter.
+_CANDIDATES = {"random": 4, "best": 1}
 
 
 class GestureForest(ClassifierMixin, BaseEstimator):
-    """Recognise gestures with the arithmetic of the hardware."""
+    """Recognise gestures with the very integers that the hardware computes.
+
+    Each class has a template and a forest. A recording is aligned to the template by dynamic time
+    warping, and each tree votes for its class or abstains. The class with most votes wins; in a
+    tie, the first of them.
+
+    ``X`` is a 3-D array, or a list of (frames, channels) arrays or DataFrames of any lengths.
+
+    Parameters
+    ----------
+    n_estimators
+        Trees for each class.
+    max_depth, max_leaf_nodes
+        Limits on each tree, or None.
+    n_frames
+        Every recording is averaged into this many frames.
+    guides
+        What alignment compares: up to eight channels, by index or name, or ``"auto"`` for the
+        mixes of all channels that tell most.
+    band
+        How far alignment may move a frame, as a share of the recording. Zero turns it off.
+    warp_penalty
+        The cost of repeating a frame, against the usual distance of a frame from its template.
+    relative
+        Whether trees also see values less the recording's mean, changes, and alignment costs.
+    augment
+        Variations in timing, size and level to train on, per recording. A small class gets more,
+        a very large one fewer. Zero turns them off.
+    balance
+        From 0, where all recordings weigh alike, to 1, where a class weighs as much as the rest.
+    boost
+        How strongly each tree prefers the recordings that earlier trees got wrong.
+    splitter
+        ``"random"`` chooses a node's feature by random cuts; ``"best"`` is the classic random
+        forest, with bootstrap samples and every cut tried.
+    reject
+        The share of genuine gestures that may be answered ``none_label``, so that other movements
+        are too. True stands for the default share; None turns rejection off.
+    none_label
+        By default "none", or -1 if the labels are numbers.
+    channel_names
+        Kept in the image, so that columns can be matched by name. DataFrames bring their own.
+    n_jobs
+        Classes trained at once, through joblib. It never changes the result.
+    random_state
+        The seed. The same seed and data give the same model.
+    verbose
+        Whether to show a progress bar on a terminal.
+
+    Attributes
+    ----------
+    classes_
+        The sorted labels, then ``none_label`` if rejection is on.
+    channel_names_, scaling_, aligner_, trees_, biases_
+        What goes into the image.
+    heat_
+        Per node, the share of the training recordings that reach it.
+    """
 
     def __init__(
         self,
         n_estimators: int = 50,
         *,
-        max_depth: int = 10,
+        max_depth: int | None = 10,
+        max_leaf_nodes: int | None = None,
         n_frames: int = 19,
-        channel_names: Any = None,
+        guides: str | int | Sequence[str | int] = "auto",
+        band: float = 0.3,
+        warp_penalty: float = 0.1,
+        relative: bool = True,
+        augment: float = 2.0,
+        balance: float = 0.5,
+        boost: float = 20.0,
+        splitter: str = "random",
+        reject: float | bool | None = None,
+        none_label: Any = None,
+        channel_names: Sequence[str] | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
+        verbose: bool = False,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
+        self.max_leaf_nodes = max_leaf_nodes
         self.n_frames = n_frames
+        self.guides = guides
+        self.band = band
+        self.warp_penalty = warp_penalty
+        self.relative = relative
+        self.augment = augment
+        self.balance = balance
+        self.boost = boost
+        self.splitter = splitter
+        self.reject = reject
+        self.none_label = none_label
         self.channel_names = channel_names
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on recordings and their labels."""
-        rng = np.random.default_rng(self.random_state)
-        recordings = gather(X)
-        self.channel_names_ = None if self.channel_names is None else list(self.channel_names)
-        self.classes_, classes = np.unique(y, return_inverse=True)
-        self.scaling_ = Scaling.fit(recordings, self.n_frames)
-        codes = self.scaling_.apply(recordings)
-        self.aligner_ = fit_aligner(
-            codes, classes, self.scaling_.zeros, channels=None, band=4, warp_penalty=0.2, rng=rng
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on recordings and their labels.
+
+        ``groups`` says who made each recording. With it, rejection is calibrated on unseen people.
+        """
+        check_settings(self.get_params())
+        names = (
+            column_names(X) if self.channel_names is None else list(map(str, self.channel_names))
         )
-        aligned = prepare(codes, self.aligner_)
-        count, outputs = codes.shape[2], len(self.classes_)
-        view, frame, channel = np.indices((3, self.n_frames, count)).reshape(3, -1)
-        statistic, summed = np.indices((len(Summary), count)).reshape(2, -1)
-        costs = count + np.arange(outputs)
-        columns = np.concatenate(
-            [
-                join(GestureColumn, view=view, frame=frame, channel=channel),
-                join(GestureColumn, view=View.SUMMARY, frame=statistic, channel=summed),
-                join(GestureColumn, view=View.SUMMARY, frame=Summary.MEAN, channel=costs),
+        recordings = gather(X, len(names) if names else None, names)
+        labels, classes = encode_labels(y, len(recordings.starts) - 1)
+        outputs = with_none(labels, self.none_label) if self.reject else labels
+        check_size(len(outputs), len(labels) * (self.n_estimators + self._gates()))
+        readings = recordings.readings.shape[1]
+        if readings > MAX_READINGS:
+            raise DataError(f"there are {readings:,} channels; the limit is {MAX_READINGS:,}")
+        guides = guide_indices(self.guides, readings, names)
+        folds = calibration_folds(classes, groups) if self.reject else []
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(_UNLIMITED))
+
+        scaling = Scaling.fit(recordings, int(self.n_frames))
+        codes = scaling.apply(recordings)
+        kept = choose_channels(codes, classes, guides)
+        scaling, codes = scaling.keep(kept), codes.take(kept, axis=2)
+        guides = np.searchsorted(kept, guides).tolist()
+        steps = len(labels) + sum(len(np.unique(classes[~fold])) for fold in folds)
+        bar = progress("training", steps) if self.verbose else nullcontext(lambda _: None)
+        with bar as advance:
+            grow = partial(self._grow, zeros=scaling.zeros, guides=guides, rng=rng, advance=advance)
+            aligner, trees = grow(codes, classes)
+            unseen = [
+                walk(*grow(codes[~fold], classes[~fold]), codes[fold], len(labels))[0]
+                for fold in folds
             ]
-        ).astype(np.uint16)
-        parts = []
-        for k in range(outputs):
-            values = column_values(aligned, k, columns)
-            for _ in range(self.n_estimators):
-                members = np.flatnonzero(classes == k).astype(np.uint32)
-                others = np.flatnonzero(classes != k).astype(np.uint32)
-                parts.append(
-                    grow_tree(
-                        values,
-                        columns,
-                        members,
-                        others,
-                        group=k,
-                        weight=2.0,
-                        max_depth=self.max_depth,
-                        candidates=2 * int(len(columns) ** 0.5),
-                        exact=0,
-                        pool=np.arange(len(columns)),
-                        alpha=0.0,
-                        rng=rng,
-                    )
-                )
-        self.trees_ = join_trees(parts)
-        self.biases_ = np.zeros(outputs, np.int64)
-        self.heat_ = walk(self.trees_, aligned, outputs)[1] / len(codes)
+        self.biases_ = np.zeros(len(outputs), np.int64)
+        if self.reject:
+            self.biases_[-1] = rejection_bias(np.concatenate(unseen), self.reject)
+        self.heat_ = walk(aligner, trees, codes, len(labels))[1] / len(codes)
+        self.scaling_, self.aligner_, self.trees_ = scaling, aligner, trees
+        self.classes_, self.channel_names_, self.n_features_in_ = outputs, names, readings
         return self
 
     def votes(self, X: Any) -> NDArray[np.int64]:
         """The (recordings, classes) scores, exactly as the hardware sums them."""
-        aligned = prepare(self.scaling_.encode(X, self.channel_names_), self.aligner_)
-        return walk(self.trees_, aligned, len(self.classes_))[0] + self.biases_
+        check_is_fitted(self)
+        codes = self.scaling_.encode(X, self.channel_names_)
+        return walk(self.aligner_, self.trees_, codes, len(self.classes_))[0] + self.biases_
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class with most votes; in a tie, the first of them."""
-        return self.classes_[self.votes(X).argmax(axis=1)]
+        """The label of each recording."""
+        winners = self.votes(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each class's share of the votes, or equal shares if no tree voted."""
+        return decode({"link": "share"}, self.votes(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+    def _gates(self) -> int:
+        return (self.n_estimators + 1) // 2 if self.reject else 0
+
+    def _grow(
+        self,
+        codes: NDArray[np.uint16],
+        classes: NDArray[np.intp],
+        *,
+        zeros: NDArray[np.uint16],
+        guides: list[int],
+        rng: np.random.Generator,
+        advance: Callable[[float], None],
+    ) -> tuple[Aligner, Trees]:
+        """The aligner and the forests of the classes that are present, numbered from zero."""
+        present, classes = np.unique(classes, return_inverse=True)
+        _, frames, channels = codes.shape
+        band = min(ceil(self.band * frames), frames - 1)
+        aligner = fit_aligner(
+            codes,
+            classes,
+            zeros,
+            channels=guides,
+            band=band,
+            warp_penalty=self.warp_penalty,
+            rng=rng,
+        )
+        codes, classes = with_variations(codes, classes, zeros, self.augment, rng)
+        columns = offered_columns(frames, channels, len(aligner.templates), self.relative)
+        planting = Planting(
+            columns=columns,
+            trees=self.n_estimators,
+            gates=self._gates(),
+            growth=Growth(
+                max_depth=int(self.max_depth or _UNLIMITED),
+                max_leaves=int(self.max_leaf_nodes or _UNLIMITED),
+                candidates=int(_CANDIDATES[self.splitter] * len(columns) ** 0.5),
+                exhaustive=self.splitter == "best",
+            ),
+            balance=self.balance,
+            boost=self.boost,
+        )
+        aligned, forests = prepare(codes, aligner), []
+        jobs = (
+            delayed(planting.grow_forest)(aligned, classes == k, k, seed)
+            for k, seed in enumerate(rng.spawn(len(present)))
+        )
+        for forest in Parallel(self.n_jobs, prefer="threads", return_as="generator")(jobs):
+            forests.append(forest)
+            advance(1)
+        return aligner, join_trees(forests)

@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from woodlot_hw.format.gestures import GUIDE_BITS, GUIDES, MIDDLE, WEIGHT_SHIFT, Alignment
+from woodlot_hw.format.gestures import (
+    GUIDE_BITS,
+    GUIDES,
+    MAX_TEMPLATES,
+    MIDDLE,
+    WEIGHT_SHIFT,
+    Alignment,
+)
 from woodlot_hw.format.records import position
 
 from ..features.alignment import Aligner, guide_values, warp
@@ -17,7 +24,8 @@ _MAX_WEIGHT = np.iinfo(np.int16).max
 _GUIDE_DEVIATION = 36
 _AVERAGING_ROUNDS = 3
 _RECORDINGS_PER_CLASS = 256
-K = {"shrink": 0.1, "power": 0.5}
+#: Noise added to every standardised channel, so that few recordings cannot mislead the mixes.
+_SHRINKAGE = 0.3
 
 
 def fit_aligner(
@@ -25,12 +33,15 @@ def fit_aligner(
     classes: NDArray[np.intp],
     zeros: NDArray[np.uint16],
     *,
-    channels: Sequence[int] | None,
+    channels: Sequence[int],
     band: int,
     warp_penalty: float,
     rng: np.random.Generator,
 ) -> Aligner:
-    """Learn guides and templates. The guides are ``channels``, or else mix all channels."""
+    """Learn guides and templates. The guides are ``channels``, or if that is empty, mixes of all.
+
+    ``warp_penalty`` is in units of a frame's usual distance from its class's mean curve.
+    """
     examples = [
         codes[rng.permutation(np.flatnonzero(classes == k))[:_RECORDINGS_PER_CLASS]]
         for k in range(classes.max() + 1)
@@ -38,13 +49,26 @@ def fit_aligner(
     frames = np.concatenate(examples).reshape(-1, codes.shape[2])
     centre, deviation = frames.mean(axis=0), np.maximum(frames.std(axis=0), 1)
     standard = [(example - centre) / deviation for example in examples]
-    mixes = _discriminants(standard) if channels is None else np.eye(len(centre))[:, channels]
+    mixes = np.eye(len(centre))[:, channels] if channels else _discriminants(standard)
     weights, offsets = _fixed_point(mixes / deviation[:, None], frames)
     guides = [guide_values(example, weights, offsets) for example in examples]
     distance = np.mean([abs(g - g.mean(axis=0)).sum(axis=2).mean() for g in guides])
     penalty = min(round(warp_penalty * distance), _MAX_PENALTY)
-    templates = np.stack([_template(g, band, penalty) for g in guides])
+    # Past the hardware's number of templates, classes share them.
+    sharers = [guides[k::MAX_TEMPLATES] for k in range(min(len(guides), MAX_TEMPLATES))]
+    templates = np.stack([_template(np.concatenate(g), band, penalty) for g in sharers])
     return Aligner(weights, offsets, templates, zeros, band, penalty)
+
+
+def aligned_guides(
+    guides: NDArray[np.uint8], template: NDArray[np.uint8], band: int, penalty: int
+) -> NDArray[np.float64]:
+    """The mean of (recordings, frames, guides) values over each of the template's frames."""
+    spans = warp(guides, template[None], band, penalty)[0][:, 0]
+    first, end = spans[..., 0], spans[..., 1] + 1
+    sums = np.pad(guides.cumsum(axis=1, dtype=np.int32), ((0, 0), (1, 0), (0, 0)))
+    rows = np.arange(len(guides))[:, None]
+    return (sums[rows, end] - sums[rows, first]) / (end - first)[..., None]
 
 
 def _discriminants(examples: list[NDArray[np.float64]]) -> NDArray[np.float64]:
@@ -53,10 +77,10 @@ def _discriminants(examples: list[NDArray[np.float64]]) -> NDArray[np.float64]:
     curves = np.concatenate([example.mean(axis=0) for example in examples])
     noise = np.concatenate([e - e.mean(axis=0) for e in examples]).reshape(-1, channels)
     between = curves.T @ curves / len(curves)
-    within = noise.T @ noise / len(noise) + K["shrink"] * np.eye(channels)
+    within = noise.T @ noise / len(noise) + _SHRINKAGE * np.eye(channels)
     ratios, mixes = eigh(between, within)
     ratios, mixes = np.maximum(ratios[::-1][:GUIDES], 0), mixes[:, ::-1][:, :GUIDES]
-    return mixes * (ratios / (1 + ratios)) ** K["power"]
+    return mixes * np.sqrt(ratios / (1 + ratios))
 
 
 def _fixed_point(
@@ -74,11 +98,7 @@ def _fixed_point(
 def _template(guides: NDArray[np.uint8], band: int, penalty: int) -> NDArray[np.uint8]:
     """Average a class's guides, then again and again after aligning them to that average."""
     template = np.rint(guides.mean(axis=0)).astype(np.uint8)
-    sums = np.pad(guides.cumsum(axis=1, dtype=np.int32), ((0, 0), (1, 0), (0, 0)))
-    rows = np.arange(len(guides))[:, None]
     for _ in range(_AVERAGING_ROUNDS):
-        spans = warp(guides, template[None], band, penalty)[0][:, 0]
-        first, end = spans[..., 0], spans[..., 1] + 1
-        means = (sums[rows, end] - sums[rows, first]) / (end - first)[..., None]
-        template = np.rint(means.mean(axis=0)).astype(np.uint8)
+        aligned = aligned_guides(guides, template, band, penalty)
+        template = np.rint(aligned.mean(axis=0)).astype(np.uint8)
     return template

@@ -7,8 +7,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..features.alignment import wide
-from ..features.views import Aligned, column_value
+from woodlot_hw.format.gestures import MAX_TEMPLATES
+
+from ..features.alignment import Aligner, wide
+from ..features.views import Aligned, column_value, prepare
 
 #: The child of a leaf.
 NO_CHILD = -1
@@ -38,11 +40,17 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
     return Trees(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-@njit(cache=True, nogil=True)
 def walk(
-    trees: Trees, aligned: Aligned, outputs: int
+    aligner: Aligner, trees: Trees, codes: NDArray[np.uint16], outputs: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The (recordings, outputs) votes, and how many recordings reached each node."""
+    return _walk(trees, prepare(codes, aligner), outputs)
+
+
+@njit(cache=True, nogil=True)
+def _walk(
+    trees: Trees, aligned: Aligned, outputs: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     votes = np.zeros((len(aligned.codes), outputs), np.int64)
     visits = np.zeros(len(trees.votes), np.int64)
     for n in range(len(votes)):
@@ -50,7 +58,7 @@ def walk(
             group = trees.classes[tree]
             while trees.children[node, 0] != NO_CHILD:
                 visits[node] += 1
-                value = column_value(aligned, n, group, wide(trees.columns[node]))
+                value = column_value(aligned, n, group % MAX_TEMPLATES, wide(trees.columns[node]))
                 node = trees.children[node, wide(value > trees.thresholds[node])]
             visits[node] += 1
             votes[n, group] += trees.votes[node]

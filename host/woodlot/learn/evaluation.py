@@ -1,0 +1,144 @@
+"""Judge a recogniser on recordings that it has not seen, and say how far that can be trusted."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+
+from woodlot_hw.progress import progress
+
+from ..errors import DataError
+from .folds import Mask, folds_by_class, folds_by_person, known_people, take
+from .gestures import GestureForest
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Plan:
+    """How a model is to be judged."""
+
+    #: "unseen people", "leave one person out", "test split", "cross-validation" or "none".
+    method: str
+    #: What the accuracy is measured on, in words that follow it.
+    description: str
+    #: The recordings that the final model trains on: all but a test split.
+    training: Mask
+    #: Each fold is held out from one model, which trains on the rest of ``training``.
+    folds: list[Mask]
+    #: Why the figure may mislead.
+    caveats: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Evaluation:
+    """What models answered for recordings that they had not seen."""
+
+    plan: Plan
+    #: The model's labels, then any that occur only in the test split.
+    labels: list[Any]
+    #: How often the label of a row was answered with that of a column.
+    confusion: NDArray[np.int64]
+    #: Per person, the share answered rightly.
+    by_person: dict[Any, float]
+
+    @property
+    def tested(self) -> int:
+        """The number of recordings judged."""
+        return int(self.confusion.sum())
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share answered rightly, or None if nothing could be held out."""
+        return int(self.confusion.trace()) / self.tested if self.tested else None
+
+
+def plan_evaluation(
+    y: NDArray[Any],
+    subjects: NDArray[Any] | None = None,
+    split: NDArray[np.str_] | None = None,
+    *,
+    leave_one_person_out: bool = False,
+    skip: bool = False,
+) -> Plan:
+    """The most honest test that the data allows: unseen people, a test split, or mixed folds."""
+    training = np.ones(len(y), np.bool_) if split is None else split != "test"
+    if not training.any():
+        raise DataError("every recording is marked as a test, so there is nothing to train on")
+    if skip:
+        return Plan(method="none", description="not asked for", training=training, folds=[])
+    plan = _choose(y, subjects, training, leave_one_person_out)
+    unseen = sorted(
+        {str(label) for fold in plan.folds for label in set(y[fold]) - set(y[training & ~fold])}
+    )
+    if not unseen:
+        return plan
+    caveat = f"some recordings of {', '.join(unseen)} count as wrong: none was left to train on"
+    return replace(plan, caveats=(*plan.caveats, caveat))
+
+
+def evaluate(
+    model: GestureForest, plan: Plan, X: Any, y: NDArray[Any], subjects: NDArray[Any] | None = None
+) -> Evaluation:
+    """Carry out a plan with the settings of ``model``, which is fitted on ``plan.training``."""
+    labels = list(dict.fromkeys([*model.classes_.tolist(), *np.unique(y).tolist()]))
+    places = {label: place for place, label in enumerate(labels)}
+    truths = np.array([places[label] for label in y.tolist()])
+    answers = np.full(len(y), -1)
+    jobs = (delayed(_answer)(model, plan.training, fold, X, y, subjects) for fold in plan.folds)
+    with progress("evaluating", len(plan.folds)) as advance:
+        results = Parallel(model.n_jobs, prefer="threads", return_as="generator")(jobs)
+        for fold, predictions in zip(plan.folds, results, strict=True):
+            answers[fold] = [places[label] for label in predictions.tolist()]
+            advance(1)
+    tested = answers >= 0
+    confusion = np.zeros((len(labels), len(labels)), np.int64)
+    np.add.at(confusion, (truths[tested], answers[tested]), 1)
+    by_person = {
+        person: float((answers == truths)[tested & (subjects == person)].mean())
+        for person in known_people(subjects, tested)
+    }
+    return Evaluation(plan=plan, labels=labels, confusion=confusion, by_person=by_person)
+
+
+def _answer(
+    model: GestureForest, training: Mask, fold: Mask, X: Any, y: Any, subjects: Any
+) -> NDArray[Any]:
+    if (training & fold).any():
+        rest = training & ~fold
+        model = GestureForest(**model.get_params()).set_params(n_jobs=None, verbose=False)
+        model.fit(take(X, rest), y[rest], take(subjects, rest))
+    return model.predict(take(X, fold))
+
+
+def _choose(y: NDArray[Any], subjects: Any, training: Mask, one_by_one: bool) -> Plan:
+    people, testers = known_people(subjects), known_people(subjects, ~training)
+    strangers = np.isin(subjects, list(set(testers) - set(known_people(subjects, training))))
+    if not one_by_one and testers and strangers[~training].all():
+        description = f"the test split, by {len(testers)} people not trained on"
+        return Plan(
+            method="unseen people", description=description, training=training, folds=[~training]
+        )
+    if folds := folds_by_person(y, subjects, training, one_by_one):
+        turn = "one" if len(folds) == len(people) else "a third"
+        return Plan(
+            method="leave one person out" if one_by_one else "unseen people",
+            description=f"unseen people ({len(people)}, held out {turn} at a time)",
+            training=training,
+            folds=folds,
+        )
+    reason = {0: "the data does not say who is who", 1: "all recordings are by one person"}.get(
+        len(people), "holding people out leaves too few gestures to train on"
+    )
+    if one_by_one:
+        raise DataError(f"cannot leave one person out: {reason}")
+    caveats = (f"accuracy on unseen people is unknown, and may be much lower: {reason}",)
+    if not training.all():
+        method, description, folds = "test split", "the test split", [~training]
+    elif folds := folds_by_class(y):
+        method, description = "cross-validation", f"{len(folds)}-fold cross-validation"
+    else:
+        method, description = "none", "too few recordings to hold any out"
+    return Plan(
+        method=method, description=description, training=training, folds=folds, caveats=caveats
+    )

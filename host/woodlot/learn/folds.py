@@ -1,0 +1,64 @@
+"""Ways to hold recordings out from training."""
+
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+
+#: The subject of a recording by nobody known.
+UNKNOWN = -1
+FOLDS = 3
+
+
+def take(values: Any, mask: Mask) -> Any:
+    """The marked items of an array or list; None for None."""
+    if values is None:
+        return None
+    return values[mask] if isinstance(values, np.ndarray) else list(compress(values, mask))
+
+
+def known_people(subjects: NDArray[Any] | None, among: Mask | None = None) -> list[Any]:
+    """The people, in order, who made the recordings or the marked ones."""
+    if subjects is None:
+        return []
+    people = np.unique(subjects if among is None else subjects[among]).tolist()
+    return [person for person in people if person != UNKNOWN]
+
+
+def every_third_person(subjects: NDArray[Any]) -> Mask:
+    """The recordings of the third, sixth, ... person: the test set of the published figures."""
+    return np.isin(subjects, known_people(subjects)[FOLDS - 1 :: FOLDS])
+
+
+def folds_by_person(
+    y: NDArray[Any], subjects: NDArray[Any] | None, training: Mask, one_by_one: bool = False
+) -> list[Mask]:
+    """Folds that each hold a third of the people, or one of them; none if that cannot work."""
+    people = known_people(subjects)
+    if subjects is None or len(people) < 2:
+        return []
+    count = len(people) if one_by_one else min(FOLDS, len(people))
+    folds = [np.isin(subjects, people[first::count]) for first in range(count)]
+    # Where each gesture has its own performer, a held-out person's gesture is never trained on.
+    for fold in folds:
+        trained = set(y[training & ~fold])
+        if len(trained) < 2 or trained.isdisjoint(y[fold]):
+            return []
+    return folds
+
+
+def folds_by_class(y: NDArray[Any]) -> list[Mask]:
+    """Folds that each hold a third of every class; none if there are too few recordings.
+
+    A third is one run of recordings, since neighbours are often alike or even overlap. A class's
+    only recording is never held out.
+    """
+    numbers = np.full(len(y), -1)
+    for label in np.unique(y):
+        rows = np.flatnonzero(y == label)
+        if len(rows) > 1:
+            numbers[rows] = np.arange(len(rows)) * FOLDS // len(rows)
+    return [numbers == number for number in range(FOLDS) if number in numbers]
