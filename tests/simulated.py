@@ -3,8 +3,8 @@
 import functools
 
 import numpy as np
-
 from forests import image_of, plain_scores, random_codes, random_forest
+
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.soc.config import SocConfig

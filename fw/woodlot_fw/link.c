@@ -42,27 +42,30 @@ static uint32_t read_image(struct exchange *exchange) {
     return STATUS_OK;
 }
 
+/* Why the store has no model, when a step of an update has left it with none. */
+static uint32_t absence(void) { return flash.end ? FLASH_STATUS_BLANK : flash.failure; }
+
 static uint32_t begin_update(const struct exchange *exchange) {
     const struct begin *begin = exchange->body;
     if (exchange->length != sizeof *begin) return STATUS_BAD_REQUEST;
-    /* A chip that failed to start is why there is no model, and why there cannot be one. */
-    if (!flash.end) return model.status;
     uint32_t status = store_begin(begin->length, begin->overwrite != 0);
-    if (!store.length) model_adopt(FLASH_STATUS_BLANK);
+    if (!store.length) model_adopt(absence());
     return status;
 }
 
 static uint32_t write_update(const struct exchange *exchange) {
     const struct write *write = exchange->body;
     if (exchange->length < sizeof *write) return STATUS_BAD_REQUEST;
-    return store_write(write->offset, write + 1, exchange->length - sizeof *write);
+    uint32_t status = store_write(write->offset, write + 1, exchange->length - sizeof *write);
+    if (!flash.end) model_adopt(flash.failure);
+    return status;
 }
 
 static uint32_t commit_update(const struct exchange *exchange) {
     const struct commit *commit = exchange->body;
     if (exchange->length != sizeof *commit) return STATUS_BAD_REQUEST;
     uint32_t status = store_commit();
-    if (status != FLASH_STATUS_OUT_OF_ORDER) model_adopt(FLASH_STATUS_BLANK);
+    if (status != FLASH_STATUS_OUT_OF_ORDER) model_adopt(absence());
     bool is_current = store.length && model.header.checksum == commit->checksum;
     if (status == STATUS_OK) return is_current ? model.status : STATUS_OTHER_MODEL;
     /* A commit whose reply was lost comes again, and finds its work done. */

@@ -14,11 +14,11 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
+from fw.native_flash import Port
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 
 import woodlot
-from fw.native_flash import Port
 from woodlot_hw.cache import cached
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.link import REPLY_BYTES, Command, Mode

@@ -1,4 +1,5 @@
 from fw.native_link import fuzz_images, fuzz_messages
+
 from woodlot_hw.format.flash import FlashStatus
 from woodlot_hw.format.link import Status
 

@@ -9,7 +9,8 @@ from ..soc.config import SocConfig
 from .verilator import find_verilator
 
 _PACKAGE = Path(__file__).parents[1]
-_GATEWARE = ("align/*.py", "flash/*.py", "forest/*.py", "format/*.py", "soc/*.py", "sim/verilog.py")
+#: Folders whose code cannot change the simulated SoC's Verilog, but for ``sim/verilog.py``.
+_UNRELATED = ("boards", "core", "sim")
 _FIRMWARE_RAM = '`verilator_config\npublic_flat_rd -module "*" -var "system_ram"\n'
 # The compiler's C++ library is newer than the one that NumPy may already have loaded.
 _LINKING = "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL"
@@ -48,6 +49,7 @@ def _elaborated(config: SocConfig) -> Path:
             for name, text in sources.items():
                 (folder / name).write_text(text)
 
-    python = [path.read_bytes() for files in _GATEWARE for path in sorted(_PACKAGE.glob(files))]
+    files = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent.name not in _UNRELATED]
+    python = [path.read_bytes() for path in (*files, _PACKAGE / "sim/verilog.py")]
     libraries = [version(name) for name in ("amaranth", "pythondata-cpu-vexriscv")]
     return cached("verilog", [repr(config), *libraries, *python], make)

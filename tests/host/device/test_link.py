@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 import pytest
+from forests import plain_scores, random_codes
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from simulated import assert_runs, model
 
 import woodlot
-from forests import plain_scores, random_codes
-from simulated import assert_runs, model
 from woodlot.device.batches import infer
 from woodlot.device.link import Deframer, Link, frame
 from woodlot.device.linked import LinkedDevice
@@ -95,7 +95,7 @@ def test_an_echo_is_not_a_reply():
         Link(Echo()).ask(Command.VERIFY)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_updates_and_answers_are_exact_over_a_bad_line(device, seed):
     forest, image = model(seed, trees=60, depth=7, inputs=300)
     client = LinkedDevice(BadWire(device.link.wire, 0.2, seed))

@@ -5,12 +5,12 @@ import zlib
 
 import numpy as np
 import pytest
+from forests import STYLES, random_codes
+from simulated import SMALL, assert_runs, model, program
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 
 import woodlot
-from forests import STYLES, random_codes
-from simulated import SMALL, assert_runs, model, program
 from woodlot.demo import RECORDINGS
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import Schedule

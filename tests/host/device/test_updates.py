@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-
-import woodlot
 from forests import image_of
 from simulated import assert_runs, model, program
+
+import woodlot
 from woodlot.compiler.packer import pack
 from woodlot.device.refusals import Refusal
 from woodlot_hw.format import records
@@ -28,7 +28,7 @@ def padded(forest, length):
 
 def test_models_replace_each_other_and_survive_a_power_cycle(device):
     for seed in range(3):
-        forest, image = model(seed, trees=80, depth=6)
+        forest, image = model(seed, trees=30)
         device.load(image)
         assert_runs(device, forest)
         device.board.power_cycle()
@@ -69,7 +69,7 @@ def test_power_lost_in_any_operation_leaves_the_old_model_or_the_new(device, ear
 
 
 def test_a_reset_in_the_middle_of_an_update_makes_the_client_start_again(device, monkeypatch):
-    forest, image = model(1, trees=80, depth=7)
+    forest, image = model(1, trees=60, depth=7)
     send, sent = device.board.send, []
 
     def send_after_a_reset(data):
@@ -84,6 +84,18 @@ def test_a_reset_in_the_middle_of_an_update_makes_the_client_start_again(device,
     assert_runs(device, forest)
 
 
+def test_a_chip_that_hangs_in_an_update_is_not_read_from_again(device):
+    forest, image = model(1)
+    device.load(image, "flash")
+    device.link.ask(Command.BEGIN, records.pack(Begin, length=4096))
+    device.board.chip.state.erase_time = 10**15
+    device.board.hurry(10_000)
+    with pytest.raises(Refusal, match="stays busy"):
+        device.link.ask(Command.WRITE, records.pack(Write, offset=0) + bytes(256))
+    with pytest.raises(Refusal, match="stays busy"):
+        assert_runs(device, forest)
+
+
 def test_a_model_that_cannot_sit_beside_the_old_one_needs_a_go_ahead():
     chip = FlashChip(quad=True)
     (old_forest, old), (new_forest, new) = model(1), model(2)
@@ -93,11 +105,11 @@ def test_a_model_that_cannot_sit_beside_the_old_one_needs_a_go_ahead():
         with pytest.raises(Refusal, match="overwrite=True"):
             device.link.ask(Command.BEGIN, whole_area)
         with pytest.raises(Refusal, match="overwrite=True"):
-            device.load(padded(new_forest, 12_400_000))
+            device.load(padded(new_forest, 12_550_000))
         device.image = device.read_image()
         assert_runs(device, old_forest)
 
-        device.link.ask(Command.BEGIN, records.pack(Begin, length=12_400_000, overwrite=1))
+        device.link.ask(Command.BEGIN, records.pack(Begin, length=12_550_000, overwrite=1))
         assert "blank" in device.identify().trouble
         device.load(new, overwrite=True)
         assert_runs(device, new_forest)

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-
 from forests import plain_scores, random_codes
 from simulated import SMALL, model
+
 from woodlot_hw.errors import Error
 from woodlot_hw.sim.bench import run_bench
 from woodlot_hw.soc import Soc
