@@ -1,0 +1,1 @@
+"""Front ends that turn a sensor's pins into frames of features."""
