@@ -4,6 +4,7 @@ import argparse
 
 from ..demo.recogniser import train_recogniser
 from ..device import connect
+from ..device.measurement import measure, some_of
 from .output import add_json_option, cycles_and_time, report
 
 #: A recording takes a hundred times longer from flash, so the demo runs only this many there.
@@ -16,19 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     image, X, y, description = train_recogniser()
-    with connect("golden") as golden:
-        golden.load(image)
-        expected = golden.run(X, "all").predictions
-    few = slice(None, None, len(X) // (_FROM_FLASH - 1))
     with connect("sim") as device:
-        device.load(image)
-        on_chip = device.run(X)
-        device.load(image, placement="flash")
-        in_flash = device.run(X[few])
-    runs = len(X) + len(in_flash.predictions)
-    mismatches = int(
-        (on_chip.predictions != expected).sum() + (in_flash.predictions != expected[few]).sum()
-    )
+        runs = [
+            measure(device, image, samples, placement, "best-first")
+            for placement, samples in (("auto", X), ("flash", some_of(X, _FROM_FLASH)))
+        ]
+    on_chip, in_flash = (each.report for each in runs)
+    answers, mismatches = len(X) + _FROM_FLASH, sum(each.mismatches for each in runs)
     figures = {
         "accuracy": float((on_chip.predictions == y).mean()),
         "mismatches": mismatches,
@@ -46,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         "model": f"{image.trees} trees, {image.decision_nodes:,} decision nodes, "
         f"{figures['bytes']:,} bytes of flash",
         "accuracy": f"{figures['accuracy']:.1%} on {len(X)} recordings by unseen people",
-        "agreement": f"{runs - mismatches} of {runs} answers equal the golden model's full vote",
+        "agreement": f"{answers - mismatches} of {answers} answers equal the golden model's",
         **{
             name: f"mean latency {cycles_and_time(result.cycles.mean())}; "
             f"{image.trees - result.trees.mean():.0f} of {image.trees} trees skipped"

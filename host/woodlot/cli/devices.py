@@ -10,7 +10,9 @@ from ..errors import DeviceError
 from ..image import Image
 
 
-def add_device_options(parser: argparse.ArgumentParser, default: str) -> None:
+def add_device_options(
+    parser: argparse.ArgumentParser, default: str, *, placement: bool = True
+) -> None:
     """Give a command ``--on`` and what goes with it."""
     parser.add_argument(
         "--on",
@@ -18,12 +20,10 @@ def add_device_options(parser: argparse.ArgumentParser, default: str) -> None:
         metavar="DEVICE",
         help=f"golden, sim, a serial port or URL, or auto to find a board (default: {default})",
     )
-    parser.add_argument(
-        "--placement",
-        choices=PLACEMENTS,
-        default="auto",
-        help="keep as many nodes on chip as fit (auto), or none (flash)",
-    )
+    parser.set_defaults(placement="auto")
+    if placement:
+        summary = "keep as many nodes on chip as fit (auto, the default), or none (flash)"
+        parser.add_argument("--placement", choices=PLACEMENTS, help=summary)
     parser.add_argument("--trace", metavar="OUT.fst", help="with --on sim, write waveforms")
     parser.add_argument(
         "--overwrite",

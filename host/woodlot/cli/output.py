@@ -11,6 +11,13 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def positive(text: str) -> int:
+    """The type of an option that counts something."""
+    if (number := int(text)) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return number
+
+
 def report(
     arguments: argparse.Namespace, figures: Mapping[str, Any], lines: Mapping[str, str]
 ) -> None:

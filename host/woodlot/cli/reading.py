@@ -34,6 +34,7 @@ def add_data_options(
     parser: argparse.ArgumentParser,
     flag: str | None = None,
     help: str = "files or folders of recordings, or a table",
+    required: bool = True,
 ) -> None:
     """Give a command DATA, and the options that say how to read it.
 
@@ -42,7 +43,7 @@ def add_data_options(
     if flag:
         parser.add_argument(flag, dest="data", metavar="DATA", help=help)
     else:
-        parser.add_argument("data", metavar="DATA", nargs="+", help=help)
+        parser.add_argument("data", metavar="DATA", nargs="+" if required else "*", help=help)
     group = parser.add_argument_group("reading DATA", "Needed only where the files do not tell.")
     for name, (summary, settings) in _OPTIONS.items():
         option = "--" + name.replace("_", "-")

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.dataset import key
-from ..device import Report
 from ..device.base import SCHEDULES
+from ..device.measurement import summarise
 from ..image import Image
 from .devices import add_device_options, open_device
 from .output import add_json_option, cycles_and_time
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     X, data = read_samples(arguments, image)
     with open_device(arguments, image) as device:
         result = device.run(X, arguments.schedule)
-    figures = _summary(result) | {"accuracy": _accuracy(image, result.predictions, data.y)}
+    figures = summarise(result) | {"accuracy": _accuracy(image, result.predictions, data.y)}
     if arguments.json:
         print(json.dumps({"predictions": result.predictions.tolist(), **figures}, indent=2))
         return
@@ -44,17 +44,6 @@ def run(arguments: argparse.Namespace) -> None:
     if figures["accuracy"] is not None:
         parts.append(f"{figures['accuracy']:.1%} agree with the labels in the data")
     print("; ".join(parts), file=sys.stderr)
-
-
-def _summary(result: Report) -> dict[str, Any]:
-    has_clock = not np.isnan(result.cycles).any()
-    return {
-        "mean_cycles": float(result.cycles.mean()) if has_clock else None,
-        "worst_cycles": int(result.cycles.max()) if has_clock else None,
-        "mean_trees": float(result.trees.mean()),
-        "mean_visits": float(result.visits.mean()),
-        "mean_flash_bytes": float(result.flash_bytes.mean()),
-    }
 
 
 def _accuracy(image: Image, predictions: NDArray[Any], truth: NDArray[Any] | None) -> float | None:

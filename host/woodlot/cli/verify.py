@@ -6,12 +6,13 @@ from pathlib import Path
 from woodlot_hw.sim.traversal import CONFIG, check_traversal
 
 from ..device.base import PLACEMENTS
+from ..device.measurement import some_of
 from ..device.translator import Translator
 from ..device.traversal import expected_traversal
-from ..errors import Error, ModelError
+from ..errors import ModelError
 from ..image import Image
 from ..image.capacity import shortfalls
-from .output import add_json_option, report
+from .output import add_json_option, positive, report
 from .reading import add_data_options
 from .samples import read_samples
 
@@ -22,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", metavar="M.wlot")
     add_data_options(parser)
     parser.add_argument(
-        "--samples", type=int, default=3, metavar="N", help="how many, spread over DATA (default 3)"
+        "--samples",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="how many to draw from DATA (default 3)",
     )
     parser.add_argument("--placement", choices=PLACEMENTS, default="auto")
     parser.add_argument("--trace", type=Path, metavar="OUT.fst", help="write waveforms")
@@ -30,13 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.samples < 1:
-        raise Error("--samples must be at least 1")
     image = Image.load(arguments.image)
     if reasons := shortfalls(image, CONFIG, _FLASH_BYTES):
         raise ModelError("; ".join(reasons))
-    codes = Translator(image).codes(read_samples(arguments, image)[0])
-    codes = codes[:: max(len(codes) // arguments.samples, 1)][: arguments.samples]
+    codes = Translator(image).codes(some_of(read_samples(arguments, image)[0], arguments.samples))
     resident = image.directory_words if arguments.placement == "flash" else CONFIG.lane_words
     case = expected_traversal(image, codes, resident)
     check_traversal([case], arguments.trace)
