@@ -86,7 +86,7 @@ class Device(ABC):
         translator = self._translate()
         if translator.is_regressor:
             raise DeviceError("the model is a regressor, which has no probabilities: use predict")
-        return translator.values(self._infer(translator.codes(X), Schedule.ALL, True).scores)
+        return translator.values(self._scores(translator.codes(X)))
 
     def run(self, X: Any, schedule: str = "best-first") -> Report:
         """Predict, and report what each sample took.
@@ -118,6 +118,10 @@ class Device(ABC):
         if self._translator is None or self._translator.image is not self.image:
             self._translator = Translator(self.image)
         return self._translator
+
+    def _scores(self, codes: NDArray[np.uint16]) -> Any:
+        """The scores of the full vote."""
+        return self._infer(codes, Schedule.ALL, True).scores
 
     @abstractmethod
     def close(self) -> None:

@@ -17,6 +17,17 @@ from .interpreter import Interpreter
 class GoldenDevice(Device):
     """Interprets an image on the host, one tree at a time. It takes models of any size."""
 
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label, or the value, of each recording or row."""
+        translator = self._translate()
+        if translator.image.outline.aligned:
+            return super().predict(X)
+        # On a processor, plain trees are quicker to walk than to skip.
+        scores = self._scores(translator.codes(X))
+        if translator.is_regressor:
+            return translator.values(scores)
+        return translator.labels[scores.argmax(axis=1)]
+
     def close(self) -> None:
         """There is nothing to let go of."""
 
@@ -24,6 +35,9 @@ class GoldenDevice(Device):
         resident = image.directory_words if placement == "flash" else EngineConfig().lane_words
         self._interpreter = Interpreter(image, resident)
         self.image = image
+
+    def _scores(self, codes: NDArray[np.uint16]) -> Any:
+        return self._interpreter.scores(codes)
 
     def _infer(self, codes: NDArray[np.uint16], schedule: Schedule, scores: bool) -> Results:
         outcome = self._interpreter.run(codes, schedule)

@@ -3,7 +3,7 @@
 It walks one tree at a time, as the engine does with ``Options.serial``.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,45 +11,23 @@ from numpy.typing import NDArray
 
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.gestures import MAX_TEMPLATES
-from woodlot_hw.format.image import Group, Section
-from woodlot_hw.format.nodes import LANES, MISSING, Jump, Kind, Leaf, PlainColumn, Split, Vote
-from woodlot_hw.format.records import join, pick, position
+from woodlot_hw.format.nodes import LANES, MISSING
 
 from ..features.aligner_tables import from_tables
 from ..features.alignment import wide
 from ..features.views import Aligned, column_value, prepare
 from ..image import Image
+from .program import CELLS, COLUMN, LEFT, THRESHOLD, TO_LEAF, Program, decode
 
-_BRANCH, _STEM, _PLAIN = int(Kind.BRANCH), int(Kind.STEM), int(Kind.PLAIN)
 _BEST_FIRST, _ROUNDS = int(Schedule.BEST_FIRST), int(Schedule.ROUNDS)
-_KIND, _FAR_IS_LEFT, _LINK, _THRESHOLD, _COLUMN = (
-    position(Split, name) for name in ("kind", "far_is_left", "link", "threshold", "column")
-)
-_OUTPUT, _VALUE = position(Leaf, "output"), position(Leaf, "value")
-_OFFSET, _INDEX = position(Jump, "offset"), position(PlainColumn, "index")
-_VOTE_OUTPUT, _VOTE_COUNTS = position(Vote, "output"), position(Vote, "counts")
-_IS_JUMP, _MORE = join(Jump, is_jump=1), join(Leaf, more=1)
-_MISSING_LEFT = join(PlainColumn, missing_left=1)
 _NOT_ALIGNED = Aligned(
     np.empty((0, 0, 0), np.uint16), np.empty((0, 0, 0, 0), np.uint8), np.empty((0, 0, 0), np.uint16)
 )
 _NO_TRACE = np.empty((0, 2), np.int64)
-
-
-class _Model(NamedTuple):
-    nodes: NDArray[np.int64]
-    lane_starts: NDArray[np.int64]
-    #: Per tree, the index of its root in ``nodes``, and the most that it can add to a score.
-    roots: NDArray[np.int64]
-    reaches: NDArray[np.int64]
-    #: Per output.
-    biases: NDArray[np.int64]
-    ceilings: NDArray[np.int64]
-    firsts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    shared: bool
-    unit: int
-    resident: int
+#: Rows that share a tree while it is in the cache, and rows that descend it side by side.
+_BLOCK, _ABREAST = 1024, 32
+#: An index that Numba need not check for being negative.
+_index: Any = np.uint64
 
 
 class Outcome(NamedTuple):
@@ -65,22 +43,7 @@ class Interpreter:
     """Runs one image, of whose lanes the first ``resident`` words count as on chip."""
 
     def __init__(self, image: Image, resident: int) -> None:
-        starts, groups = image.words(Section.LANES), image.words(Section.GROUPS)
-        rows, lanes = np.divmod(np.arange(image.trees), LANES)
-        entries = starts[lanes] + rows
-        self._model = _Model(
-            nodes=image.nodes,
-            lane_starts=starts,
-            roots=entries + 1 + pick(Jump, "offset", image.nodes[entries]),
-            reaches=pick(Jump, "reach", image.nodes[entries]) << image.outline.unit_shift,
-            biases=image.words(Section.BIASES),
-            ceilings=image.words(Section.CEILINGS),
-            firsts=pick(Group, "first", groups),
-            ends=pick(Group, "first", groups) + pick(Group, "count", groups),
-            shared=bool(image.outline.shared),
-            unit=1 << image.outline.unit_shift,
-            resident=resident,
-        )
+        self.program, self._resident = decode(image), resident
         self._aligner = from_tables(image.words) if image.outline.aligned else None
 
     def run(self, codes: NDArray[np.uint16], schedule: Schedule) -> Outcome:
@@ -89,94 +52,89 @@ class Interpreter:
 
     def trace(self, sample: NDArray[np.uint16], schedule: Schedule) -> list[tuple[int, int]]:
         """The lane and address of every word that one sample reads, in order."""
-        trace = np.full((len(self._model.nodes), 2), -1, np.int64)
+        trace = np.full((self.program.lane_starts[-1], 2), -1, np.int64)
         self._run(sample[np.newaxis], schedule, trace)
         return [(lane, address) for lane, address in trace[trace[:, 0] >= 0].tolist()]
+
+    def scores(self, codes: NDArray[np.uint16]) -> NDArray[np.int64]:
+        """The scores of the full vote. For plain rows this is far quicker than :meth:`run`."""
+        if self._aligner:
+            return self.run(codes, Schedule.ALL).scores
+        scores = np.tile(self.program.biases, (len(codes), 1))
+        for first in range(0, len(codes), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            _add_every_tree(self.program, _both_ways(codes[rows]), scores[rows])
+        return scores
 
     def _run(
         self, codes: NDArray[np.uint16], schedule: Schedule, trace: NDArray[np.int64]
     ) -> Outcome:
-        aligned = _NOT_ALIGNED
-        if self._aligner:
-            shape = len(codes), self._aligner.templates.shape[1], len(self._aligner.zeros)
-            aligned = prepare(codes.reshape(shape), self._aligner)
-        scores = np.tile(self._model.biases, (len(codes), 1))
+        scores = np.tile(self.program.biases, (len(codes), 1))
         outcome = Outcome(scores, *(np.zeros(len(codes), np.int64) for _ in range(3)))
-        _infer(self._model, codes, aligned, int(schedule), outcome, trace)
+        for first in range(0, len(codes), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            block, part = codes[rows], Outcome(*(figures[rows] for figures in outcome))
+            if self._aligner:
+                shape = len(block), self._aligner.templates.shape[1], len(self._aligner.zeros)
+                sources = block, prepare(block.reshape(shape), self._aligner)
+            else:
+                sources = _both_ways(block), _NOT_ALIGNED
+            _infer(self.program, *sources, int(schedule), self._resident, part, trace)
         return outcome
 
 
-@njit(cache=True)
-def _field(word: int, place: tuple[int, int]) -> int:
-    return word >> place[0] & place[1]
+def _both_ways(codes: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """Each row twice: with its missing values above every threshold, and below."""
+    return np.hstack([codes, codes * (codes != MISSING)])
 
 
 @njit(cache=True, nogil=True)
 def _infer(
-    model: _Model,
+    program: Program,
     codes: NDArray[np.uint16],
     aligned: Aligned,
     schedule: int,
+    resident: int,
     outcome: Outcome,
     trace: NDArray[np.int64],
 ) -> None:
-    nodes, scores, templates = model.nodes, outcome.scores, aligned.spans.shape[1]
-    following, slack, turns = model.firsts.copy(), model.biases.copy(), model.firsts.copy()
-    traced = 0
+    cells, scores, templates = program.cells, outcome.scores, aligned.spans.shape[1]
+    following, slack, turns = program.firsts.copy(), program.slacks.copy(), program.firsts.copy()
+    words, traced = program.lane_starts[-1], 0
     for n in range(len(codes)):
-        following[:] = model.firsts
-        slack[:] = model.ceilings - model.biases
-        visits = flash_words = 0
-        count = 1
+        following[:], slack[:] = program.firsts, program.slacks
+        visits, flash_words, count = 0, 0, 1
         while count:
-            count = _choose(model, schedule, scores[n], slack, following, turns)
-            for group in turns[:count]:
-                tree = following[group]
+            count = _choose(program, schedule, scores[n], slack, following, turns)
+            for turn in range(count):
+                group = turns[turn]
+                tree, template = following[group], min(group % MAX_TEMPLATES, templates - 1)
                 following[group] += 1
-                slack[group] -= model.reaches[tree]
+                slack[group] -= program.reaches[tree]
                 outcome.trees[n] += 1
-                lane_start, at = model.lane_starts[tree % LANES], model.roots[tree]
-                while True:
-                    word = nodes[at]
-                    kind = _field(word, _KIND)
-                    flash_words += at - lane_start >= model.resident
-                    if traced < len(trace):
-                        trace[traced] = tree % LANES, at - lane_start
+                lane_start, link = program.lane_starts[tree % LANES], wide(program.roots[tree])
+                while link:
+                    node = link // CELLS
+                    flash_words += lane_start + resident <= node < words
+                    if traced < len(trace) and node < words:
+                        trace[traced] = tree % LANES, node - lane_start
                         traced += 1
-                    at += 1
-                    if kind == _PLAIN:
-                        if word & _IS_JUMP:
-                            at += _field(word, _OFFSET)
-                            continue
-                        scores[n, _field(word, _OUTPUT)] += _field(word, _VALUE)
-                        if word & _MORE:
-                            continue
-                        break
-                    visits += 1
-                    column, threshold = _field(word, _COLUMN), _field(word, _THRESHOLD)
+                    if link & TO_LEAF:
+                        scores[n, program.outputs[node]] += program.values[node]
+                        link = wide(program.sequels[node])
+                        continue
+                    visits += program.is_split[node]
                     if templates:
-                        template = min(group % MAX_TEMPLATES, templates - 1)
-                        value = column_value(aligned, n, template, column)
+                        value = column_value(aligned, n, template, wide(cells[link + COLUMN]))
                     else:
-                        value = wide(codes[n, _field(column, _INDEX)])
-                        if value == MISSING and column & _MISSING_LEFT:
-                            value = 0
-                    link = _field(word, _LINK)
-                    far = (value <= threshold) == _field(word, _FAR_IS_LEFT)
-                    if kind == _BRANCH:
-                        at += link if far else link == 0
-                    elif far:
-                        worth = _field(link, _VOTE_COUNTS) * model.unit
-                        scores[n, _field(link, _VOTE_OUTPUT)] += worth
-                        break
-                    elif kind != _STEM:
-                        break
+                        value = wide(codes[n, cells[link + COLUMN]])
+                    link = wide(cells[link + LEFT + (value > cells[link + THRESHOLD])])
         outcome.visits[n], outcome.flash_words[n] = visits, flash_words
 
 
 @njit(cache=True)
 def _choose(
-    model: _Model,
+    program: Program,
     schedule: int,
     scores: NDArray[np.int64],
     slack: NDArray[np.int64],
@@ -187,18 +145,48 @@ def _choose(
     leader = scores.argmax()
     count = rivals = highest = 0
     for output in range(len(scores)):
-        group = 0 if model.shared else output
-        high, waiting = scores[output] + slack[group], following[group] < model.ends[group]
+        group = 0 if program.shared else output
+        high, waiting = scores[output] + slack[group], following[group] < program.ends[group]
         if schedule == _BEST_FIRST:
             rivals += output != leader and high + (output < leader) > scores[leader]
             if waiting and (not count or high > highest):
                 turns[0], highest, count = group, high, 1
         elif schedule == _ROUNDS:
             rivals += output != leader and high >= scores[leader]
-            if waiting and high >= scores[leader] and not (model.shared and count):
+            if waiting and high >= scores[leader] and not (program.shared and count):
                 turns[count] = group
                 count += 1
         elif waiting:
             turns[0] = group
             return 1
     return count if rivals else 0
+
+
+@njit(cache=True, nogil=True)
+def _add_every_tree(program: Program, codes: NDArray[np.uint16], scores: NDArray[np.int64]) -> None:
+    """Rows descend side by side with no branches, so that the processor overlaps their steps."""
+    cells, links = program.cells, np.empty(_ABREAST, np.uint32)
+    outputs, values, sequels = program.outputs, program.values, program.sequels
+    for root in program.roots:
+        for first in range(0, len(codes), _ABREAST):
+            rows, unfinished = min(_ABREAST, len(codes) - first), True
+            links[:] = root
+            while unfinished:
+                arrived = 0
+                while not arrived:
+                    arrived = TO_LEAF
+                    for row in range(rows):
+                        at = wide(links[row]) & -CELLS
+                        value = codes[_index(first + row), cells[_index(at + COLUMN)]]
+                        link = cells[_index(at + LEFT + (value > cells[_index(at + THRESHOLD)]))]
+                        links[row] = link
+                        arrived &= wide(link)
+                unfinished = False
+                for row in range(rows):
+                    link = links[row]
+                    while link & TO_LEAF:
+                        node = _index(link // CELLS)
+                        scores[_index(first + row), outputs[node]] += values[node]
+                        link = sequels[node]
+                    links[row] = link if link else program.nothing
+                    unfinished |= link != 0

@@ -15,7 +15,10 @@ from woodlot_hw.format.nodes import MAX_TREES
 
 
 def full_vote(image, codes, resident=HOT_WORDS):
-    return Interpreter(image, resident).run(codes, Schedule.ALL)
+    golden = Interpreter(image, resident)
+    outcome = golden.run(codes, Schedule.ALL)
+    assert np.array_equal(golden.scores(codes), outcome.scores)
+    return outcome
 
 
 @pytest.mark.parametrize("style", STYLES)
