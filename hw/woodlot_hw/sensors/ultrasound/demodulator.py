@@ -59,7 +59,8 @@ class Demodulator(wiring.Component):
         m.d.sync += self.echo.valid.eq(turn[:RECEIVERS].any())
         for receiver, word in enumerate(self.words):
             sample = word[:ADC_BITS]
-            previous, before = (Signal(ADC_BITS, reset_less=True, name=name) for name in "ab")
+            previous = Signal(ADC_BITS, reset_less=True)
+            before = Signal(ADC_BITS, reset_less=True)
             phasor = Signal(Phasor, reset_less=True)
             with m.If(self.valid):
                 m.d.sync += [

@@ -22,7 +22,7 @@ from ...pipeline import delayed, read, write
 from .ports import MAGNITUDE_BITS, Cell, Echo, Phasor
 
 _INDEX_BITS = (PULSES - 1).bit_length()
-_WORD = signed(ADC_BITS + 2 + GUARD_BITS)
+_PART = signed(ADC_BITS + 2 + GUARD_BITS)
 _FACTOR = signed(FACTOR_SHIFT + 2)
 
 # The sweeps over a gate's pulses. The FFT's stages are _WINDOWING to _FINAL.
@@ -31,6 +31,11 @@ _FINAL = _WINDOWING + _INDEX_BITS - 1
 
 # The cycles from a step to its words being read, chosen, paired and measured.
 _READ, _CHOSEN, _PAIRED, _MEASURED = 2, 3, 10, 15
+
+
+class _Word(data.Struct):
+    real: _PART
+    imaginary: _PART
 
 
 class _Step(data.Struct):
@@ -70,14 +75,12 @@ class Doppler(wiring.Component):
         phasor = delayed(m, read(m, history, Cat(pulse, steps[0].gate, self.receiver)))
 
         # Two buffers, which the stages read and write by turns.
-        m.submodules.work = work = Memory(
-            shape=data.ArrayLayout(_WORD, 2), depth=2 * PULSES, init=[]
-        )
+        m.submodules.work = work = Memory(shape=_Word, depth=2 * PULSES, init=[])
         worked = delayed(m, read(m, work, Cat(steps[0].index, steps[0].sweep[0])))
 
         chosen = [
-            _choose(m, steps[_READ], raw, word)
-            for raw, word in zip((phasor.real, phasor.imaginary), worked, strict=True)
+            _choose(m, steps[_READ], phasor.real, worked.real),
+            _choose(m, steps[_READ], phasor.imaginary, worked.imaginary),
         ]
         product = _multiply(m, chosen, _factor(m, steps))
         paired = [_pair(m, part, odd=steps[_PAIRED - 1].index[0]) for part in product]
@@ -126,7 +129,7 @@ def _choose(m: Module, step: Any, raw: Any, worked: Any) -> Any:
     with m.Elif(step.sweep != _WINDOWING):
         m.d.sync += total.eq(0)
     moving = raw.shift_left(GUARD_BITS) - total.shift_right(_INDEX_BITS - GUARD_BITS)
-    return _register(m, _WORD, Mux(step.sweep == _WINDOWING, moving, worked))
+    return _register(m, _PART, Mux(step.sweep == _WINDOWING, moving, worked))
 
 
 def _look_up(m: Module, table: Sequence[int], index: Any) -> Any:
@@ -149,14 +152,14 @@ def _multiply(m: Module, word: Sequence[Any], factor: Sequence[Any]) -> list[Any
     """The complex product, rounded down, four cycles later."""
     a, b, c, d = (delayed(m, part) for part in (*word, *factor))
     ac, bd, ad, bc = (delayed(m, x * y, 2) for x, y in ((a, c), (b, d), (a, d), (b, c)))
-    return [_register(m, _WORD, part.shift_right(FACTOR_SHIFT)) for part in (ac - bd, ad + bc)]
+    return [_register(m, _PART, part.shift_right(FACTOR_SHIFT)) for part in (ac - bd, ad + bc)]
 
 
 def _pair(m: Module, part: Any, *, odd: Any) -> Any:
     """For each two words in a row, half their sum and half their difference, three cycles later."""
     first = delayed(m, part)
-    total = _register(m, _WORD, (first + part).shift_right(1))
-    difference = _register(m, _WORD, (first - part).shift_right(1))
+    total = _register(m, _PART, (first + part).shift_right(1))
+    difference = _register(m, _PART, (first - part).shift_right(1))
     return delayed(m, Mux(odd, delayed(m, difference), total))
 
 
