@@ -67,7 +67,7 @@ def infer(
             cycles += records.unpack(Inferred, reply).cycles
             offset = _INFERRED_BYTES
             for part in (array[batch] for array in arrays):
-                part.flat = np.frombuffer(reply, part.dtype, part.size, offset)
+                part[:] = np.frombuffer(reply, part.dtype, part.size, offset).reshape(part.shape)
                 offset += part.nbytes
             advance(len(labels[batch]))
     if labels.max(initial=0) >= image.outline.outputs:
