@@ -20,6 +20,12 @@ void flash_port_read(uint32_t address, void *into, uint32_t length) {
     copy(address, length, TARGET_RAM, 0, (uint32_t)into);
 }
 
+void flash_port_prefetch(uint32_t address, void *into, uint32_t length) {
+    begin_copy(address, length, TARGET_RAM, 0, (uint32_t)into);
+}
+
+void flash_port_await(void) { wait_while(ACTIVITY_COPYING); }
+
 uint32_t flash_port_crc(uint32_t address, uint32_t length) {
     copy(address, length, TARGET_NOWHERE, 0, 0);
     return length ? REGISTERS[REGISTER_COPY_CHECKSUM] : 0;

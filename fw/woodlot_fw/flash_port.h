@@ -14,5 +14,9 @@ void flash_port_deselect(void);
 void flash_port_read(uint32_t address, void *into, uint32_t length);
 uint32_t flash_port_crc(uint32_t address, uint32_t length);
 
+/* A read that goes on while the CPU works. Await it before any other use of the flash. */
+void flash_port_prefetch(uint32_t address, void *into, uint32_t length);
+void flash_port_await(void);
+
 /* A free-running clock. It may wrap. */
 uint32_t flash_port_microseconds(void);

@@ -20,14 +20,20 @@ static inline uint32_t window(const void *start, uint32_t length) {
     return (uint32_t)start | ((uint32_t)start + length) << 16;
 }
 
-/* Read `length` bytes of flash into a Target, from its address or table index `index` on. */
-static inline void copy(uint32_t address, uint32_t length, uint32_t target, uint32_t section,
-                        uint32_t index) {
+/* Start to read `length` bytes of flash into a Target, from its address or table index `index` on. */
+static inline void begin_copy(uint32_t address, uint32_t length, uint32_t target, uint32_t section,
+                              uint32_t index) {
     if (!length) return;
     share_ram();
     REGISTERS[REGISTER_COPY_FROM] = address;
     REGISTERS[REGISTER_COPY_LENGTH] = length;
     REGISTERS[REGISTER_COPY] =
         target << COPY_TARGET_SHIFT | section << COPY_SECTION_SHIFT | index << COPY_INDEX_SHIFT;
+}
+
+/* The same, and wait for the end. */
+static inline void copy(uint32_t address, uint32_t length, uint32_t target, uint32_t section,
+                        uint32_t index) {
+    begin_copy(address, length, target, section, index);
     wait_while(ACTIVITY_COPYING);
 }

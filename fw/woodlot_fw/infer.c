@@ -3,6 +3,7 @@
 #include "engine.h"
 #include "format/link.h"
 #include "format/registers.h"
+#include "method.h"
 #include "model.h"
 #include "raw_features.h"
 #include "soc_config.h"
@@ -41,6 +42,18 @@ static uint32_t run(struct batch batch) {
     return engine_settle();
 }
 
+static uint32_t run_method(struct batch batch) {
+    uint32_t status = STATUS_OK;
+    for (uint32_t sample = 0; sample < batch.samples && status == STATUS_OK; sample++) {
+        uint32_t *readings = batch.readings + sample * REGISTERS_READING_WORDS;
+        status = method_run((const uint16_t *)batch.inputs, batch.labels + sample, batch.scores,
+                            batch.outputs, batch.mode & MODE_READINGS ? readings : 0);
+        batch.inputs += batch.sample_bytes;
+        batch.scores += batch.outputs * SCORE_WORDS;
+    }
+    return status;
+}
+
 uint32_t infer(struct exchange *exchange) {
     const uint32_t modes = MODE_FROM_FLASH | MODE_SCORES | MODE_READINGS | MODE_FLOATS;
     const struct infer *request = exchange->body;
@@ -58,8 +71,9 @@ uint32_t infer(struct exchange *exchange) {
         .sample_bytes = model.header.inputs * sizeof(uint16_t),
         .outputs = request->mode & MODE_SCORES ? model.header.outputs : 0,
     };
+    bool has_method = model.header.needs & NEEDS_METHOD;
     if (batch.mode & MODE_FLOATS) {
-        batch.sample_bytes = raw_features_open() * sizeof(uint32_t);
+        batch.sample_bytes = has_method ? 0 : raw_features_open() * sizeof(uint32_t);
         if (!batch.sample_bytes) return STATUS_NO_RANKS;
     }
     uint32_t score_words = batch.samples * batch.outputs * SCORE_WORDS;
@@ -77,7 +91,7 @@ uint32_t infer(struct exchange *exchange) {
 
     if (from_flash != model.from_flash) model_load(from_flash);
     engine_choose(request->schedule, batch.outputs != 0);
-    uint32_t start = engine_clock(), status = run(batch);
+    uint32_t start = engine_clock(), status = has_method ? run_method(batch) : run(batch);
     inferred->cycles = engine_clock() - start;
     /* The engine may still hold part of the batch. */
     if (status != STATUS_OK) model_load(from_flash);

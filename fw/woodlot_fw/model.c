@@ -42,18 +42,20 @@ static bool sections_are_sound(void) {
         if (extent.offset > store.length || extent.length > store.length - extent.offset) return false;
         if (section <= SECTION_NODES && extent.length % NODES_WORD_BYTES) return false;
     }
-    return words_in(SECTION_OUTLINE) == 1 && words_in(SECTION_LANES) == NODES_LANES + 1 &&
-           words_in(SECTION_BIASES) == header->outputs &&
-           words_in(SECTION_CEILINGS) == header->outputs &&
-           words_in(SECTION_GROUPS) == header->outputs;
+    return words_in(SECTION_OUTLINE) == 1 && words_in(SECTION_LANES) == NODES_LANES + 1;
 }
 
 static bool outline_agrees(void) {
     const struct header *header = &model.header;
     uint32_t outline = read_word(SECTION_OUTLINE, 0);
-    return header->inputs && header->outputs && header->trees <= NODES_MAX_TREES &&
-           (outline >> OUTLINE_INPUTS_SHIFT & OUTLINE_INPUTS_MASK) == header->inputs &&
-           (outline >> OUTLINE_OUTPUTS_SHIFT & OUTLINE_OUTPUTS_MASK) == header->outputs &&
+    model.columns = outline >> OUTLINE_INPUTS_SHIFT & OUTLINE_INPUTS_MASK;
+    model.sums = outline >> OUTLINE_OUTPUTS_SHIFT & OUTLINE_OUTPUTS_MASK;
+    bool shapes_agree = header->needs & NEEDS_METHOD
+                            ? model.columns && model.sums && header->outputs <= NODES_MAX_OUTPUTS
+                            : model.columns == header->inputs && model.sums == header->outputs;
+    return shapes_agree && header->inputs && header->outputs && header->trees <= NODES_MAX_TREES &&
+           words_in(SECTION_BIASES) == model.sums && words_in(SECTION_CEILINGS) == model.sums &&
+           words_in(SECTION_GROUPS) == model.sums &&
            (outline >> OUTLINE_ALIGNED_SHIFT & OUTLINE_ALIGNED_MASK) ==
                ((header->needs & NEEDS_ALIGNMENT) != 0);
 }
@@ -74,9 +76,9 @@ static uint32_t check(void) {
     const struct header *header = &model.header;
     if (header->version != IMAGE_VERSION) return STATUS_IMAGE_VERSION;
     if (!sections_are_sound() || !outline_agrees() || !read_lanes()) return STATUS_IMAGE_MALFORMED;
-    if (header->needs & ~SOC_FRONT_ENDS) return STATUS_NO_FRONT_END;
-    if (header->inputs > SOC_COLUMNS) return STATUS_TOO_MANY_INPUTS;
-    if (header->outputs > SOC_OUTPUTS) return STATUS_TOO_MANY_OUTPUTS;
+    if (header->needs & ~(SOC_FRONT_ENDS | NEEDS_METHOD)) return STATUS_NO_FRONT_END;
+    if (model.columns > SOC_COLUMNS) return STATUS_TOO_MANY_INPUTS;
+    if (model.sums > SOC_OUTPUTS) return STATUS_TOO_MANY_OUTPUTS;
     uint32_t words_needed = SOC_FLASH ? directory_words() : longest_lane;
     return words_needed > SOC_LANE_WORDS ? STATUS_TOO_MANY_NODES : STATUS_OK;
 }

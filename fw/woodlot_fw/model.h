@@ -9,6 +9,8 @@
 struct model {
     uint32_t status;      /* STATUS_OK if it is loaded, or else why not */
     bool from_flash;      /* no tree node is on chip */
+    uint32_t columns;     /* the codes that the engine takes, and the sums that it gives: */
+    uint32_t sums;        /* the header's inputs and outputs, unless the model has a method */
     struct header header; /* all zero unless the flash holds a whole image */
 };
 

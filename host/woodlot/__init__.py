@@ -10,16 +10,19 @@ if TYPE_CHECKING:
     from .data import read
     from .device import connect
     from .image import Image
-    from .learn import GestureForest
+    from .learn import DeepForestClassifier, GestureForest, PathNodeForestRegressor, PoseSVM
 
 __all__ = [
     "DataError",
+    "DeepForestClassifier",
     "DeviceError",
     "Error",
     "GestureForest",
     "Image",
     "ImageError",
     "ModelError",
+    "PathNodeForestRegressor",
+    "PoseSVM",
     "ToolError",
     "compile",
     "connect",
@@ -27,8 +30,11 @@ __all__ = [
 ]
 
 _ROOMS = {
+    "DeepForestClassifier": "learn",
     "GestureForest": "learn",
     "Image": "image",
+    "PathNodeForestRegressor": "learn",
+    "PoseSVM": "learn",
     "compile": "compiler",
     "connect": "device",
     "read": "data",

@@ -96,6 +96,12 @@ void flash_port_read(uint32_t address, void *into, uint32_t length) {
     flash_port_deselect();
 }
 
+void flash_port_prefetch(uint32_t address, void *into, uint32_t length) {
+    if (length) flash_port_read(address, into, length);
+}
+
+void flash_port_await(void) {}
+
 uint32_t flash_port_crc(uint32_t address, uint32_t length) {
     bool quad = begin_burst(address), noisy = CYCLES(LOW) + CYCLES(HIGH) < port.noisy_below;
     uint32_t crc = ~0u;

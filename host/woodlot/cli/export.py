@@ -18,6 +18,7 @@ from ..export.stimulus import made_up_codes
 from ..features.rows import with_names
 from ..files import write_whole
 from ..image import Image
+from ..image.capacity import check_engine_suffices
 from .output import add_json_option, report
 from .reading import add_data_options, read_data
 
@@ -59,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.samples <= _MAX_SAMPLES:
         raise Error(f"--samples must be from 1 to {_MAX_SAMPLES:,}")
     image = Image.load(arguments.image) if arguments.image else None
+    if image:
+        check_engine_suffices(image, "an exported core")
     config = smallest_core(image) if image and arguments.smallest else EngineConfig(flash=False)
     given = {name: getattr(arguments, name) for name in _SIZES}
     config = replace(config, **{name: size for name, size in given.items() if size is not None})

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         "trees": image.trees,
         "decision_nodes": image.decision_nodes,
         "node_words": len(image.nodes),
-        "inputs": image.outline.inputs,
+        "inputs": image.header.inputs,
         "boards": boards,
     }
     lines = {"model": f"{about.get('source', about['kind'])}, checksum {figures['checksum']}"}
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
         lines["labels"] = _some(about["labels"])
     if about.get("features"):
         lines["channels" if image.outline.aligned else "features"] = _some(about["features"])
-    lines["inputs"] = f"{image.outline.inputs:,} codes a sample"
+    lines["inputs"] = f"{image.header.inputs:,} codes a sample"
     lines["trees"] = f"{image.trees:,}, with {image.decision_nodes:,} decision nodes"
     lines["size"] = f"{size:,} bytes"
     if image.decision_nodes:

@@ -11,7 +11,7 @@ from ..device.translator import Translator
 from ..device.traversal import expected_traversal
 from ..errors import ModelError
 from ..image import Image
-from ..image.capacity import shortfalls
+from ..image.capacity import check_engine_suffices, shortfalls
 from .output import add_json_option, positive, report
 from .reading import add_data_options
 from .samples import read_samples
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     image = Image.load(arguments.image)
+    check_engine_suffices(image, "verify")
     if reasons := shortfalls(image, CONFIG, _FLASH_BYTES):
         raise ModelError("; ".join(reasons))
     codes = Translator(image).codes(some_of(read_samples(arguments, image)[0], arguments.samples))

@@ -36,8 +36,13 @@ def pack(
     about: Mapping[str, Any],
     aligner: Aligner | None = None,
     sections: Mapping[Section, bytes],
+    method: tuple[int, int] | None = None,
 ) -> Image:
-    """Make the image of a forest. ``sections`` say how its inputs become codes."""
+    """Make the image of a forest. ``sections`` say how its inputs become codes.
+
+    If they include a method, ``method`` is its codes per sample and scores per answer. It names
+    trees by their numbers, so they keep their order.
+    """
     outputs, count = len(forest.biases), len(forest.roots)
     for what, number, limit in (
         ("input columns", forest.inputs, MAX_COLUMNS),
@@ -62,6 +67,7 @@ def pack(
     graph = fold(forest, unit_shift)
     order, starts = walking_order(roots, graph.near, graph.far)
     ranking = level_lanes(ranking, groups[ranking], np.diff(starts))
+    ranking = np.arange(count) if method else ranking
     trees = [order[starts[tree] : starts[tree + 1]] for tree in ranking]
     writer = LaneWriter(graph, forest.heat)
     lanes = [writer.write(trees[n::LANES], reaches[ranking[n::LANES]]) for n in range(LANES)]
@@ -83,12 +89,14 @@ def pack(
     description = json.dumps(
         {**about, "profile": profile(lanes, count)}, sort_keys=True, separators=(",", ":")
     )
+    needs = (Needs.ALIGNMENT if aligner else 0) | (Needs.METHOD if method else 0)
+    inputs, answers = method or (forest.inputs, outputs)
     return assemble(
         tables | (to_tables(aligner) if aligner else {}),
         {**sections, Section.ABOUT: description.encode()},
-        needs=int(Needs.ALIGNMENT) if aligner else 0,
-        inputs=int(forest.inputs),
-        outputs=outputs,
+        needs=int(needs),
+        inputs=int(inputs),
+        outputs=answers,
         trees=count,
         decision_nodes=decision_nodes,
     )

@@ -18,6 +18,8 @@ from .link import LONGEST_BODY, LONGEST_REPLY, OVERLAPPING_BODY, Link
 
 READINGS = np.dtype([(name, "<u4") for name, _ in Layout.cast(Readings)])
 _SCORE = np.dtype("<i8")
+#: A method can take milliseconds a sample, and no request should be long in coming back.
+_METHOD_SAMPLES = 4
 _INFER_BYTES, _INFERRED_BYTES = records.size_of(Infer), records.size_of(Inferred)
 
 
@@ -42,7 +44,7 @@ def infer(
         most = (LONGEST_BODY - _INFER_BYTES) // samples.itemsize
         raise DataError(f"the link takes rows of up to {most:,} values, not {samples.shape[1]:,}")
 
-    scores = np.empty((count, image.outline.outputs if Mode.SCORES in mode else 0), _SCORE)
+    scores = np.empty((count, image.header.outputs if Mode.SCORES in mode else 0), _SCORE)
     readings = np.empty((count, int(Mode.READINGS in mode)), READINGS)
     labels = np.empty((count, 1), np.uint8)
     arrays = scores, readings, labels
@@ -50,6 +52,8 @@ def infer(
 
     overlapping = (OVERLAPPING_BODY - _INFER_BYTES) // sample_bytes
     size = min(max(overlapping, 1), (LONGEST_REPLY - _INFERRED_BYTES) // answer_bytes)
+    if image.has_method:
+        size = min(size, _METHOD_SAMPLES)
     batches = [slice(first, first + size) for first in range(0, count, size)]
     fields = {"checksum": image.checksum, "schedule": int(schedule), "mode": int(mode)}
     bodies = (
@@ -70,7 +74,7 @@ def infer(
                 part[:] = np.frombuffer(reply, part.dtype, part.size, offset).reshape(part.shape)
                 offset += part.nbytes
             advance(len(labels[batch]))
-    if labels.max(initial=0) >= image.outline.outputs:
+    if labels.max(initial=0) >= image.header.outputs:
         raise DeviceError("the device answered with a label that the model does not have")
     return Answers(
         labels=labels[:, 0].astype(np.int64),

@@ -1,5 +1,6 @@
 """How many cycles an image will take, worked out without running it."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from woodlot_hw.format.records import pick, unpack
 
 from ..image import Image
 from ..image.words import steps
+from .methods import twin_of
 
 #: A word from flash in quad mode, with the flash clock at a quarter of the system's.
 _WORD_CYCLES = 40
@@ -26,6 +28,10 @@ _JUMP_CYCLES, _SLOWEST_JUMP = 66, 76
 _WAKING = 48
 #: From reading the ledgers to the root of a tree that they call for, less the pass itself.
 _FEEDBACK = 24
+#: The firmware's time to start a method's pass and end it, and to take each of its sums.
+_PASS, _PASS_OUTPUT = 1500, 100
+#: The CPU's times are measured, not derived, so a method's worst case has a tenth added.
+_METHOD_MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,24 @@ class Estimate:
 def estimate(image: Image, config: EngineConfig | None = None, placement: str = "auto") -> Estimate:
     """The cycles on an engine (by default the Nexys4's) with one sample in flight."""
     config = config or EngineConfig()
+    once = _every_tree_once(image, config, placement)
+    return _with_method(image, config, once) if image.has_method else once
+
+
+def _with_method(image: Image, config: EngineConfig, once: Estimate) -> Estimate:
+    """The firmware's time, and that of passes which walk some trees more than once."""
+    cost = twin_of(image, 0).cost()
+    depth = int(_longest_walks(image, config.lane_words)[0].max(initial=0))
+    descent = lap_cycles(source_latency(config)) * depth
+    handover = _PASS + image.outline.inputs + _PASS_OUTPUT * image.outline.outputs
+    walks = sum(map(len, cost.passes)) / max(image.trees, 1)
+    most_walks = max(Counter(cost.passes).values(), default=0)
+    expected = cost.expected + len(cost.passes) * (handover + descent // 2) + walks * once.expected
+    worst = cost.worst + len(cost.passes) * (handover + 2 * descent) + most_walks * once.worst
+    return Estimate(expected=round(expected), worst=worst + worst // _METHOD_MARGIN)
+
+
+def _every_tree_once(image: Image, config: EngineConfig, placement: str) -> Estimate:
     serial = placement == "flash"
     resident = image.directory_words if serial else config.lane_words
     lap = lap_cycles(source_latency(config))

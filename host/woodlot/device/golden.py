@@ -12,6 +12,7 @@ from woodlot_hw.format.nodes import WORD_BYTES
 from ..image import Image
 from .base import Device, Results
 from .interpreter import Interpreter
+from .methods import twin_of
 
 
 class GoldenDevice(Device):
@@ -33,7 +34,7 @@ class GoldenDevice(Device):
 
     def _load(self, image: Image, placement: str, **options: Any) -> None:
         resident = image.directory_words if placement == "flash" else EngineConfig().lane_words
-        self._interpreter = Interpreter(image, resident)
+        self._interpreter = (twin_of if image.has_method else Interpreter)(image, resident)
         self.image = image
 
     def _scores(self, codes: NDArray[np.uint16]) -> Any:

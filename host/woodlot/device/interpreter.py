@@ -3,6 +3,7 @@
 It walks one tree at a time, as the engine does with ``Options.serial``.
 """
 
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,13 @@ class Interpreter:
     def run(self, codes: NDArray[np.uint16], schedule: Schedule) -> Outcome:
         """Run (samples, inputs) codes."""
         return self._run(codes, schedule, _NO_TRACE)
+
+    def restricted(self, trees: range) -> "Interpreter":
+        """An interpreter whose :meth:`run` walks just these of a shared group's trees."""
+        part = copy(self)
+        firsts, ends = (np.full_like(self.program.firsts, n) for n in (trees.start, trees.stop))
+        part.program = self.program._replace(firsts=firsts, ends=ends)
+        return part
 
     def trace(self, sample: NDArray[np.uint16], schedule: Schedule) -> list[tuple[int, int]]:
         """The lane and address of every word that one sample reads, in order."""

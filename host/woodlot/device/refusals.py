@@ -31,7 +31,7 @@ _REASONS: dict[int, str] = {
     Status.TOO_MANY_NODES: "the model has more trees or nodes than the device holds",
     Status.ENGINE_FAULT: "a walk left the image, so the flash is damaged: load the model again",
     Status.ENGINE_SILENT: "the engine gave no answer: the image is malformed or damaged",
-    Status.NO_RANKS: "the model takes recordings, not rows of raw features",
+    Status.NO_RANKS: "the model takes recordings, or rows that only the host can encode",
     Status.MISSING_VALUE: "a feature is NaN, and the model takes no missing values",
 }
 

@@ -8,10 +8,19 @@ from numpy.typing import NDArray
 from woodlot_hw.format.image import Section
 
 from ..errors import ImageError
+from ..features.limbs import Limbs
 from ..features.links import decode
 from ..features.ranks import Ranks
 from ..features.scaling import Scaling
 from ..image import Image
+
+
+def _input_stage(image: Image) -> Scaling | Limbs | Ranks:
+    if image.outline.aligned:
+        return Scaling.from_bytes(image.section(Section.SCALING))
+    if "pose_values" in image.about:
+        return Limbs(image.about["pose_values"])
+    return Ranks.from_bytes(image.section(Section.RANKS))
 
 
 class Translator:
@@ -20,18 +29,14 @@ class Translator:
     def __init__(self, image: Image) -> None:
         self.image = image
         self.is_regressor = image.about["kind"] == "regressor"
-        self._encoder = (
-            Scaling.from_bytes(image.section(Section.SCALING))
-            if image.outline.aligned
-            else Ranks.from_bytes(image.section(Section.RANKS))
-        )
+        self._encoder = _input_stage(image)
         #: Per output, the user's label.
         self.labels = np.array(image.about.get("labels") or [], image.about.get("label_type"))
 
     def codes(self, X: Any) -> NDArray[np.uint16]:
         """The engine's inputs for recordings or rows: (samples, inputs)."""
         codes = self._encoder.encode(X, names=self.image.about.get("features"))
-        inputs = self.image.outline.inputs
+        inputs = self.image.header.inputs
         if codes.size != len(codes) * inputs:
             raise ImageError("the image is malformed: its input stage does not match its trees")
         return np.ascontiguousarray(codes.reshape(len(codes), inputs))

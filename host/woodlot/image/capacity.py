@@ -3,6 +3,7 @@
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.format.image import Needs
 
+from ..errors import ModelError
 from .container import Image
 
 
@@ -26,6 +27,15 @@ def shortfalls(image: Image, config: EngineConfig, flash_bytes: int) -> list[str
     if image.header.needs & Needs.ALIGNMENT & ~config.front_ends:
         reasons.append("the model needs alignment and the device was built without it")
     return reasons
+
+
+def check_engine_suffices(image: Image, command: str) -> None:
+    """Raise ``ModelError`` if the image needs firmware, which ``command`` does without."""
+    if image.has_method:
+        raise ModelError(
+            f"a {image.about.get('source')} runs partly in the SoC's firmware, and {command} has"
+            " only the engine: run it on the simulated SoC or a board"
+        )
 
 
 def words_on_chip(image: Image, config: EngineConfig) -> int:

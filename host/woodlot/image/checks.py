@@ -41,8 +41,11 @@ def check_contents(image: "Image") -> None:
             _require(extent.length % WORD_BYTES == 0, f"{section.name} is not whole words")
     _check_sizes(image, OUTLINE=1, LANES=LANES + 1)
     outline = image.outline
-    _require(1 <= outline.inputs == header.inputs <= MAX_COLUMNS, "its inputs are miscounted")
-    _require(1 <= outline.outputs == header.outputs <= MAX_OUTPUTS, "its outputs are miscounted")
+    for name, most in (("inputs", MAX_COLUMNS), ("outputs", MAX_OUTPUTS)):
+        counts = {header[name], outline[name]}
+        agree = len(counts) == 1 or image.has_method
+        _require(agree and 1 <= min(counts) <= max(counts) <= most, f"its {name} are miscounted")
+    _require(not image.has_method or (outline.shared and not outline.aligned), "it has no passes")
     _require(header.trees <= MAX_TREES, "it has too many trees")
     if header.needs & ~sum(Needs):
         raise ImageError("the image needs something that this woodlot does not know: upgrade it")
@@ -122,4 +125,4 @@ def _check_about(image: "Image") -> None:
     _require(about.get("kind") in ("gestures", "classifier", "regressor"), "its kind is unknown")
     if about["kind"] != "regressor":
         labels = about.get("labels")
-        _require(isinstance(labels, list) and len(labels) == image.outline.outputs, "wrong labels")
+        _require(isinstance(labels, list) and len(labels) == image.header.outputs, "wrong labels")

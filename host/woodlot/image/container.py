@@ -19,6 +19,7 @@ from woodlot_hw.format.image import (
     SECTION_ALIGNMENT,
     VERSION,
     Header,
+    Needs,
     Outline,
     Section,
 )
@@ -92,6 +93,11 @@ class Image:
     def decision_nodes(self) -> int:
         """The number of splits in all trees."""
         return self.header.decision_nodes
+
+    @property
+    def has_method(self) -> bool:
+        """Whether firmware works out the answer, with the engine's sums as steps on the way."""
+        return bool(self.header.needs & Needs.METHOD)
 
     @property
     def directory_words(self) -> int:

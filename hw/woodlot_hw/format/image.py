@@ -45,12 +45,17 @@ class Section(enum.IntEnum):
     RANKS = 13
     #: UTF-8 JSON, for the host alone: labels, names and how scores become predictions.
     ABOUT = 14
+    #: What firmware does around the engine, as :mod:`.methods` lays out. Usually empty.
+    METHOD = 15
 
 
 class Needs(enum.IntFlag):
     """The front ends that an image needs, or that a device has."""
 
     ALIGNMENT = 1
+    #: Firmware, to run ``Section.METHOD``. An engine on its own cannot.
+    METHOD = 2
+    HAAR = 16
 
 
 class Extent(data.Struct):
@@ -68,7 +73,7 @@ class Header(data.Struct):
     length: 32
     version: 16
     needs: 16
-    #: Codes per sample.
+    #: Codes per sample, and scores per answer. Only a method makes them differ from the outline's.
     inputs: 16
     outputs: 16
     trees: 32

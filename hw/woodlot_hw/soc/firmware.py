@@ -32,6 +32,7 @@ def firmware_files(config: SocConfig) -> dict[str, str]:
         "front_ends": config.engine.front_ends,
         "lane_shift": LANE_SHIFT,
         "schedules": len(Schedule),
+        "schedule_all": Schedule.ALL,
     }
     defines = [f"#define SOC_{name.upper()} {value:d}u\n" for name, value in constants.items()]
     script = (SOURCES / "firmware.ld").read_text()

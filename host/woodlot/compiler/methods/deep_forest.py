@@ -1,0 +1,113 @@
+"""Compile a ``DeepForestClassifier``: all its trees in one forest, and the plan that runs them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from woodlot_hw.format import methods, records
+from woodlot_hw.format.image import Section
+from woodlot_hw.format.methods import EXPONENT_BITS, ROW_CODES, SHARE_BITS, TOP_CODE
+from woodlot_hw.format.nodes import MAX_TREES, WORD_BYTES
+
+from ...errors import ModelError
+from ...image import Image
+from ...image.plans import MAX_LAYERS, regression_records
+from ...learn import DeepForestClassifier
+from ...learn.deep.cascade import Regression
+from ...learn.deep.thinning import least_words
+from ...learn.deep.trees import Tree
+from ..forest import NO_CHILD, Forest
+from ..packer import pack
+from .parts import check_flash, describe, powers, ranks_among
+
+#: What a layer's weights add up to.
+_WHOLE_WEIGHT = 1 << 15
+_TOP_WEIGHT, _TOP_SUM = (1 << 15) - 1, 1 << 30
+
+
+def compile_deep_forest(model: DeepForestClassifier) -> Image:
+    """The trees compare the estimator's own codes; leaves and the regression are rounded."""
+    trees = [tree for forest in model.forests_ for tree in forest]
+    check_flash(model, WORD_BYTES * sum(map(least_words, trees)))
+    classes, inputs = len(model.classes_), model.n_features_in_
+    added = classes * len(model.layers_[0].weights)
+    scanned = classes * sum(len(scan.windows) * len(scan.forests) for scan in model.scans_)
+    for what, number, limit, remedy in (
+        ("codes of memory", inputs + scanned + 3 * added, ROW_CODES, "scan fewer windows"),
+        ("trees", len(trees), MAX_TREES, "lower n_estimators"),
+        ("layers", len(model.layers_), MAX_LAYERS, "lower max_layers"),
+    ):
+        if number > limit:
+            raise ModelError(f"the model needs {number:,} {what}; the limit is {limit:,}: {remedy}")
+    sections = {
+        Section.RANKS: bytes(ranks_among(model.edges_)),
+        Section.METHOD: b"".join(_plan(model)),
+    }
+    forest = _forest(trees, inputs + scanned + added, classes)
+    about = describe(model, link="share")
+    return pack(forest, about=about, sections=sections, method=(inputs, classes))
+
+
+def _plan(model: DeepForestClassifier) -> Iterator[bytes]:
+    counts = [len(forest) for forest in model.forests_]
+    groups = ({"first": sum(counts[:n]), "count": count} for n, count in enumerate(counts))
+    yield records.pack(
+        methods.DeepPlan,
+        method=methods.Method.DEEP_FOREST,
+        scans=len(model.scans_),
+        layers=len(model.layers_),
+        logistic=int(model.layers_[0].regression is not None),
+        differences=int(model.differences_),
+    )
+    yield powers().tobytes()
+    for scan in model.scans_:
+        forests, (positions, size) = list(islice(groups, len(scan.forests))), scan.windows.shape
+        yield records.pack(methods.Scan, forests=forests, positions=positions, size=size)
+        yield scan.windows.astype("<u2").tobytes()
+    for layer in model.layers_:
+        fields, regression = ({}, b"") if layer.regression is None else _rounded(layer.regression)
+        yield records.pack(
+            methods.Layer,
+            forests=list(islice(groups, len(layer.forests))),
+            weights=np.rint(layer.weights * _WHOLE_WEIGHT).astype(int).tolist(),
+            **fields,
+        )
+        yield regression
+
+
+def _rounded(regression: Regression) -> tuple[dict[str, int], bytes]:
+    """A layer's fields about its regression, and the records, as finely as they can be held."""
+    weights, biases = (part * np.log2(np.e) * (1 << EXPONENT_BITS) for part in regression)
+    reach = np.abs(biases) + np.abs(weights).sum(axis=1) * TOP_CODE
+    room = min(_TOP_WEIGHT / max(np.abs(weights).max(), 1), _TOP_SUM / max(reach.max(), 1))
+    if room < 1:
+        raise ModelError("the regression's weights are too large to hold: set logistic=False")
+    shift = int(np.log2(room))
+    rounded = np.zeros(len(biases), regression_records(weights.shape[1]))
+    rounded["bias"], rounded["weights"] = np.rint(biases * 2**shift), np.rint(weights * 2**shift)
+    return {"columns": weights.shape[1], "shift": shift}, rounded.tobytes()
+
+
+def _forest(trees: list[Tree], columns: int, classes: int) -> Forest:
+    sizes = np.array([len(tree.nodes) for tree in trees])
+    roots = np.cumsum(sizes) - sizes
+    nodes = np.concatenate([tree.nodes for tree in trees])
+    children = (nodes["left"] + roots.repeat(sizes))[:, np.newaxis] + [0, 1]
+    children[np.concatenate([tree.is_leaf for tree in trees])] = NO_CHILD
+    terms = np.concatenate([np.diff(tree.term_starts) for tree in trees])
+    shares = np.concatenate([tree.term_shares for tree in trees])
+    return Forest(
+        inputs=columns,
+        biases=np.zeros(classes, np.int64),
+        roots=roots.astype(np.int32),
+        groups=None,
+        columns=nodes["column"],
+        thresholds=nodes["threshold"],
+        children=children.astype(np.int32),
+        heat=np.concatenate([tree.heat for tree in trees]),
+        term_starts=np.concatenate([[0], np.cumsum(terms)]),
+        term_outputs=np.concatenate([tree.term_classes for tree in trees]),
+        term_values=np.maximum(np.rint(shares * (1 << SHARE_BITS)), 1).astype(np.int64),
+        vote_shift=SHARE_BITS,
+    )

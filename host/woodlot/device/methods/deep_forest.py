@@ -1,0 +1,112 @@
+"""The twin of ``deep_forest.c``."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.format.methods import (
+    LAYER_FORESTS,
+    LEVELS,
+    POWERS,
+    ROW_CODES,
+    SCAN_FORESTS,
+    SHARE_BITS,
+    DeepPlan,
+    Layer,
+    Scan,
+)
+
+from ...features.levels import Appendix, level_codes
+from ...image.plans import MAX_LAYERS, PlanReader, regression_records, require
+from .base import Codes, Cost, Numbers, Twin, power
+
+_LEVEL = (1 << SHARE_BITS) // LEVELS
+#: Cycles to move a code into the row, and to make a share and then a code of a sum.
+_CODE, _SHARE = 50, 170
+#: Cycles for a weight of a regression, more if its code is not zero, and for one of its classes.
+_WEIGHT, _PRODUCT, _SOFTMAX = 46, 44, 1100
+
+
+class _Scan(NamedTuple):
+    forests: list[range]
+    windows: NDArray[np.uint16]
+
+
+class _Layer(NamedTuple):
+    forests: list[range]
+    weights: Numbers
+    #: A record per class, or none.
+    regression: NDArray[np.void]
+    shift: int
+
+
+class DeepForest(Twin):
+    """Scans, then layers that each read the one before."""
+
+    def _read(self, reader: PlanReader) -> None:
+        plan, header, outline = reader.record(DeepPlan), self.image.header, self.image.outline
+        self._powers, self._differences = reader.array("<u2", POWERS), bool(plan["differences"])
+        require(self._powers[0] > 0, "its table of powers is empty")
+        classes, logistic = outline.outputs, bool(plan["logistic"])
+        self._scans, columns = [], header.inputs
+        for _ in range(plan["scans"]):
+            scan = reader.record(Scan)
+            shape = int(scan["positions"]), int(scan["size"])
+            windows = reader.array("<u2", shape[0] * shape[1]).reshape(shape)
+            require(shape[1] <= header.inputs and (windows < header.inputs).all(), "a bad window")
+            self._scans.append(_Scan(self._groups(scan["forests"]), windows))
+            columns += len(windows) * SCAN_FORESTS * classes
+        added = (LAYER_FORESTS + logistic) * classes
+        require(
+            classes == header.outputs
+            and columns + added == outline.inputs <= ROW_CODES - 2 * added
+            and 1 <= plan["layers"] <= MAX_LAYERS,
+            "its plan does not match its trees",
+        )
+        self._layers = []
+        for depth in range(plan["layers"]):
+            layer, width = reader.record(Layer), columns + added * (depth > 0)
+            require(
+                layer["columns"] == width * logistic and layer["shift"] < 32, "a bad regression"
+            )
+            weights = layer["weights"][: LAYER_FORESTS + logistic].astype(np.int64)
+            regression = reader.array(regression_records(width), classes * logistic)
+            forests = self._groups(layer["forests"])
+            self._layers.append(_Layer(forests, weights, regression, int(layer["shift"])))
+
+    def _scores(self, codes: Codes) -> Numbers:
+        scanned = [
+            level_codes(_levels(self._pass(trees, codes[:, window]) // len(trees)))
+            for scan in self._scans
+            for window in scan.windows
+            for trees in scan.forests
+        ]
+        rows = base = np.hstack([codes, *scanned])
+        appendix = Appendix(self._differences)
+        for layer in self._layers:
+            shares = [self._pass(trees, rows) // len(trees) for trees in layer.forests]
+            if len(layer.regression):
+                shares.append(self._softmax(layer, rows))
+            rows = np.hstack([base, appendix.after(_levels(np.hstack(shares)))])
+        return np.tensordot(self._layers[-1].weights, shares, 1)
+
+    def _softmax(self, layer: _Layer, rows: NDArray[Any]) -> Numbers:
+        sums = rows.astype(np.int64) @ layer.regression["weights"].T + layer.regression["bias"]
+        powers = power(self._powers, (sums.max(axis=1, keepdims=True) - sums) >> layer.shift)
+        return (powers << SHARE_BITS) // powers.sum(axis=1, keepdims=True)
+
+    def cost(self) -> Cost:
+        """Expects a quarter of the codes to be zero; in the worst case none is."""
+        passes = [trees for scan in self._scans for _ in scan.windows for trees in scan.forests]
+        passes += [trees for layer in self._layers for trees in layer.forests]
+        moved = self.image.header.inputs + sum(scan.windows.size for scan in self._scans)
+        weights = sum(layer.regression["weights"].size for layer in self._layers)
+        logits = sum(len(layer.regression) for layer in self._layers)
+        shares = len(passes) * self.image.outline.outputs + logits
+        fixed = moved * _CODE + shares * _SHARE + logits * _SOFTMAX + weights * _WEIGHT
+        return Cost(fixed + weights * _PRODUCT * 3 // 4, fixed + weights * _PRODUCT, passes)
+
+
+def _levels(shares: Numbers) -> Numbers:
+    return (shares + _LEVEL // 2) // _LEVEL

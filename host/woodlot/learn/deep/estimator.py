@@ -1,0 +1,298 @@
+"""``DeepForestClassifier``."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from joblib import Parallel
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from woodlot_hw.format.methods import POWERS, TOP_CODE
+from woodlot_hw.format.nodes import MAX_COLUMNS
+from woodlot_hw.progress import progress
+
+from ...errors import DataError, ModelError
+from ...features.levels import Appendix
+from ..checks import check_size, encode_labels
+from ..sizes import EDGE_BYTES, overhead_bytes
+from .cascade import Layer, fit_layer
+from .forests import Codes, Floats, Forest, Trainer, to_levels
+from .scanning import Scan, fit_scan, important_in_the_middle, place_windows
+from .thinning import trees_within
+
+#: A table is scanned from this many features on.
+_WIDE = 128
+#: The paper measures importance this many times.
+_IMPORTANCE_FORESTS = 20
+#: Rather than keep fewer trees in a forest, ``max_bytes`` has smaller ones grown.
+_FEWEST_TREES = 8
+_COUNT = Interval(Integral, 1, None, closed="left")
+_SEVERAL = Interval(Integral, 2, None, closed="left")
+#: A scan's or a layer's own record, generously.
+_RECORD_BYTES = 64
+
+
+class DeepForestClassifier(ClassifierMixin, BaseEstimator):
+    """Zhou and Gao's weighted deep forest: scanning, then layers of forests that feed each other.
+
+    With ``reorder``, ``differences``, ``logistic`` and ``weighted`` all false, it is the original
+    deep forest. Each feature is first binned into at most 256 codes.
+
+    Parameters
+    ----------
+    n_estimators, cv
+        Trees in each of a layer's four forests, and the folds. Every fold's trees are kept.
+    max_layers, n_iter_no_change
+        Growth stops at so many layers, or after so many that did not raise the out-of-fold
+        accuracy. Layers after the best are dropped.
+    min_samples_split
+        A node with fewer rows is a leaf.
+    input_shape
+        ``(length,)`` or ``(height, width)``, if a row is a sequence or an image. Its features then
+        share their bins and are never reordered.
+    windows
+        The sizes (for an image, the sides) to scan with; None for no scanning. ``"auto"`` takes a
+        half and three quarters of an image's side, and a 4th, 8th and 16th of a sequence or of a
+        table with at least 128 features.
+    stride
+        The step between windows. By default, half a window, or a quarter of an image's side.
+    scan_estimators, max_windows
+        Trees in each of a scan's two forests, and the most windows that they learn from.
+    reorder
+        Before scanning a table, move its most important features to the middle.
+    differences
+        Append a layer's probabilities less those of the earlier layers.
+    logistic
+        Give each layer a logistic regression.
+    weighted
+        Weight a layer's classifiers by the softmax of their accuracies.
+    max_bytes
+        Keep only as many trees as fit in an image of this size.
+    n_jobs
+        Threads, through joblib. The model does not depend on their number.
+
+    Attributes
+    ----------
+    scans_, layers_
+        The fitted stages.
+    layer_accuracies_
+        The out-of-fold accuracy of every layer that was grown, kept or not.
+    order_
+        The features in the order in which they are scanned.
+    edges_
+        Per feature, its bins: a value's code is the number of edges below it.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **{name: [_COUNT] for name in ("n_estimators", "scan_estimators", "max_windows")},
+        **{name: [_COUNT] for name in ("max_layers", "n_iter_no_change")},
+        **{name: [_SEVERAL] for name in ("cv", "min_samples_split")},
+        **{name: [_COUNT, None] for name in ("stride", "max_bytes")},
+        **{name: ["boolean"] for name in ("reorder", "differences", "logistic", "weighted")},
+        "input_shape": ["array-like", None],
+        "windows": [StrOptions({"auto"}), "array-like", None],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        cv: int = 5,
+        max_layers: int = 8,
+        n_iter_no_change: int = 1,
+        min_samples_split: int = 2,
+        input_shape: Sequence[int] | None = None,
+        windows: Sequence[int] | str | None = "auto",
+        stride: int | None = None,
+        scan_estimators: int = 50,
+        max_windows: int = 50_000,
+        reorder: bool = True,
+        differences: bool = True,
+        logistic: bool = True,
+        weighted: bool = True,
+        max_bytes: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.cv = cv
+        self.max_layers = max_layers
+        self.n_iter_no_change = n_iter_no_change
+        self.min_samples_split = min_samples_split
+        self.input_shape = input_shape
+        self.windows = windows
+        self.stride = stride
+        self.scan_estimators = scan_estimators
+        self.max_windows = max_windows
+        self.reorder = reorder
+        self.differences = differences
+        self.logistic = logistic
+        self.weighted = weighted
+        self.max_bytes = max_bytes
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from (samples, features) rows."""
+        X, y = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
+        check_classification_targets(y)
+        self.classes_, labels = encode_labels(y, len(y))
+        check_size(len(self.classes_), 0)
+        if X.shape[1] > MAX_COLUMNS:
+            raise DataError(f"the rows have {X.shape[1]:,} features; the limit is {MAX_COLUMNS:,}")
+        if self.input_shape is None:
+            self.edges_ = [_edges(column) for column in X.T]
+        else:
+            self.edges_ = [_edges(X)] * X.shape[1]
+
+        chance, least_split = check_random_state(self.random_state), int(self.min_samples_split)
+        with Parallel(self.n_jobs, prefer="threads") as parallel, progress("Growing a deep forest"):
+            while True:
+                trainer = Trainer(
+                    classes=len(self.classes_),
+                    least_split=least_split,
+                    chance=chance,
+                    parallel=parallel,
+                )
+                rows = self._fit_scans(trainer, self._codes(X), labels.astype(np.uint8))
+                self._fit_cascade(trainer, rows, labels.astype(np.uint8))
+                if self.max_bytes is None or self._thin(self.max_bytes, rows.shape[1]):
+                    return self
+                if least_split > len(X):
+                    raise ModelError(f"even the smallest trees exceed max_bytes={self.max_bytes:,}")
+                least_split *= 8
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The last layer's weighted probabilities."""
+        check_is_fitted(self, "layers_")
+        codes = self._codes(validate_data(self, X, dtype=np.float32, reset=False))
+        classes, appendix = len(self.classes_), Appendix(self.differences_)
+        rows = base = np.hstack([codes, *(scan.transform(codes, classes) for scan in self.scans_)])
+        for layer in self.layers_:
+            shares = layer.transform(rows, classes)
+            rows = np.hstack([base, appendix.after(to_levels(shares).reshape(len(base), -1))])
+        return self.layers_[-1].weights @ shares
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    @property
+    def forests_(self) -> list[Forest]:
+        """Every forest, in the order in which a prediction uses them."""
+        stages: list[Scan | Layer] = [*self.scans_, *self.layers_]
+        return [forest for stage in stages for forest in stage.forests]
+
+    def _codes(self, X: NDArray[np.float32]) -> Codes:
+        columns = list(map(np.searchsorted, self.edges_, X.T))
+        return np.column_stack(columns).astype(np.uint8)
+
+    def _fit_scans(self, trainer: Trainer, codes: Codes, labels: Codes) -> Codes:
+        """Returns the rows of the first layer."""
+        shape, sizes = self._window_sizes()
+        self.order_ = np.arange(codes.shape[1])
+        if sizes and self.reorder and self.input_shape is None:
+            counts = {"forests": _IMPORTANCE_FORESTS, "trees": self.scan_estimators}
+            self.order_ = important_in_the_middle(trainer.importances(codes, labels, **counts))
+        self.scans_, parts = [], [codes]
+        for size in sizes:
+            stride = self.stride or max(min(shape) // 4 if len(shape) == 2 else size // 2, 1)
+            windows = place_windows(self.order_.reshape(shape), [size] * len(shape), stride)
+            scan, part = fit_scan(
+                trainer, codes, labels, windows, self.scan_estimators, self.max_windows
+            )
+            self.scans_.append(scan)
+            parts.append(part)
+        rows = np.hstack(parts)
+        if rows.shape[1] > 8 * MAX_COLUMNS:
+            raise ModelError(f"scanning gives {rows.shape[1]:,} features: raise the stride")
+        return rows
+
+    def _window_sizes(self) -> tuple[tuple[int, ...], list[int]]:
+        width = self.n_features_in_
+        shape = (width,) if self.input_shape is None else tuple(self.input_shape)
+        if len(shape) not in (1, 2) or not _whole(shape, width) or np.prod(shape) != width:
+            raise ModelError(f"input_shape={shape} is no sequence or image of {width} features")
+        side = min(shape)
+        if self.windows is None:
+            return shape, []
+        if not isinstance(self.windows, str):
+            if not _whole(self.windows, side):
+                raise ModelError(f"windows must be sizes from 1 to {side}, not {self.windows!r}")
+            return shape, list(map(int, self.windows))
+        if self.input_shape is None and width < _WIDE:
+            return shape, []
+        sizes = (side // 2, side * 3 // 4) if len(shape) == 2 else (side // n for n in (4, 8, 16))
+        return shape, sorted({max(size, 1) for size in sizes})
+
+    def _fit_cascade(self, trainer: Trainer, base: Codes, labels: Codes) -> None:
+        self.differences_ = bool(self.differences)
+        layers: list[Layer] = []
+        rows, best, appendix = base, 0, Appendix(self.differences_)
+        while len(layers) < min(self.max_layers, best + 1 + self.n_iter_no_change):
+            layer, unseen = fit_layer(
+                trainer,
+                rows,
+                labels,
+                trees=self.n_estimators,
+                cv=self.cv,
+                logistic=self.logistic,
+                weighted=self.weighted,
+            )
+            layers.append(layer)
+            if layer.accuracy > layers[best].accuracy:
+                best = len(layers) - 1
+            if layer.accuracy == 1:
+                break
+            rows = np.hstack([base, appendix.after(to_levels(unseen).reshape(len(base), -1))])
+        self.layers_ = layers[: best + 1]
+        self.layer_accuracies_ = np.array([layer.accuracy for layer in layers])
+
+    def _thin(self, max_bytes: int, columns: int) -> bool:
+        """Drop the trees that do not fit, unless too few would be left."""
+        classes, forests = len(self.classes_), self.forests_
+        fixed = overhead_bytes(self) + EDGE_BYTES * sum(map(len, self.edges_)) + 2 * POWERS
+        fixed += sum(_RECORD_BYTES + 2 * scan.windows.size for scan in self.scans_)
+        regression = 2 * classes * (columns + 2) * self.logistic
+        if fixed + regression >= max_bytes:
+            raise ModelError(
+                f"max_bytes={max_bytes:,} leaves no room for trees: the model's tables take"
+                f" {fixed + regression:,} bytes"
+            )
+        for layer in self.layers_:
+            fixed += _RECORD_BYTES + (0 if layer.regression is None else 4 * classes)
+            fixed += 0 if layer.regression is None else 2 * layer.regression.weights.size
+        count = trees_within(forests, max_bytes - fixed)
+        if count < min(_FEWEST_TREES, max(map(len, forests))):
+            return False
+        for forest in forests:
+            del forest[count:]
+        return True
+
+
+def _whole(numbers: Sequence[Any], most: int) -> bool:
+    return all(isinstance(number, Integral) and 1 <= int(number) <= most for number in numbers)
+
+
+def _edges(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Edges halfway between the distinct values or, if those are too many, between quantiles."""
+    distinct, counts = np.unique(values, return_counts=True)
+    below = np.arange(len(distinct) - 1)
+    if len(below) > TOP_CODE:
+        # Half of the edges follow the rows and half the distinct values, so that one very common
+        # value cannot take the resolution from all others.
+        mass = np.cumsum(counts / values.size + 1 / len(distinct))[:-1]
+        wanted = np.linspace(mass[0], mass[-1], TOP_CODE)
+        below = np.unique(np.searchsorted(mass, wanted))
+    halfway = distinct[below] / 2 + distinct[below + 1] / 2
+    return np.where(halfway < distinct[below + 1], halfway, distinct[below])
