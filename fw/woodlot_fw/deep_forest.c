@@ -53,7 +53,7 @@ static bool ask_regression(const struct layer *layer, uint32_t *offset, uint32_t
     for (uint32_t output = 0; output < model.sums; output++) {
         uint32_t exponent = ((uint32_t)highest - shares[output]) >> layer->shift;
         uint16_t pair[2] = {0, 0};
-        if (exponent < METHOD_LAST_EXPONENT)
+        if (exponent >> 8 < METHOD_POWER_STEPS)
             method_read(POWERS_OFFSET + (exponent >> 8) * sizeof *pair, pair, sizeof pair);
         total += shares[output] = method_power(pair, exponent);
     }

@@ -22,28 +22,21 @@ bool method_require(bool sound) {
     return status == STATUS_OK;
 }
 
-/* The flash address of these bytes, or zero. */
-static uint32_t locate(uint32_t offset, uint32_t length) {
+uint32_t method_locate(uint32_t offset, uint32_t length) {
     const struct extent *section = &model.header.sections[SECTION_METHOD];
     if (!method_require(offset <= section->length && length <= section->length - offset)) return 0;
     return store.address + section->offset + offset;
 }
 
-bool method_prefetch(uint32_t offset, void *into, uint32_t length) {
-    uint32_t address = locate(offset, length);
-    if (address) flash_port_prefetch(address, into, length);
-    return address;
-}
-
 bool method_read(uint32_t offset, void *into, uint32_t length) {
-    bool begun = method_prefetch(offset, into, length);
-    flash_port_await();
-    return begun;
+    uint32_t address = method_locate(offset, length);
+    if (address) flash_port_read(address, into, length);
+    return address;
 }
 
 uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums) {
     struct group group;
-    uint32_t address = locate(offset, NODES_WORD_BYTES);
+    uint32_t address = method_locate(offset, NODES_WORD_BYTES);
     if (!method_read(offset, &group, sizeof group) ||
         !method_require(group.count && group.first + group.count <= model.header.trees))
         return 0;

@@ -26,17 +26,17 @@ void pose_svm(const uint16_t *codes, int64_t *scores);
 bool method_require(bool sound);
 bool method_read(uint32_t offset, void *into, uint32_t length);
 
-/* As method_read, but the bytes arrive only by the next flash_port_await. */
-bool method_prefetch(uint32_t offset, void *into, uint32_t length);
+/* The flash address of these bytes, or zero. */
+uint32_t method_locate(uint32_t offset, uint32_t length);
 
 /* Sum the group at `offset` over a row of model.columns codes, into the first model.sums entries
  * of `sums`, which has room for twice as many. Returns the number of trees, or zero on failure. */
 uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums);
 
-/* Exponents from here on give a power of zero. */
-#define METHOD_LAST_EXPONENT (16u << METHODS_EXPONENT_BITS)
+/* Where `exponent >> 8` is this or more, the power is zero. */
+#define METHOD_POWER_STEPS 256u
 
 /* A power of two, from the pair of table entries that `exponent >> 8` points at. */
 static inline uint32_t method_power(const uint16_t *pair, uint32_t exponent) {
-    return pair[0] - ((uint16_t)(pair[0] - pair[1]) * (exponent & 0xFF) >> 8);
+    return pair[0] - ((uint32_t)(pair[0] - pair[1]) * (exponent & 0xFF) >> 8);
 }

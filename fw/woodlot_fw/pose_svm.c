@@ -1,5 +1,5 @@
-/* The pose SVM. A multiply takes this CPU 35 cycles, so the kernel is mostly looked up, and each
- * support vector arrives from flash while the one before it is worked on. */
+/* The pose SVM. This CPU takes 35 cycles to multiply and one for each bit of a shift, so the kernel
+ * is mostly looked up, and each support vector arrives while the one before it is worked on. */
 #include "flash_port.h"
 #include "format/nodes.h"
 #include "method.h"
@@ -18,9 +18,25 @@ static struct work {
 } *const work = (struct work *)method_workspace;
 _Static_assert(sizeof *work <= sizeof method_workspace, "the tables do not fit");
 
+/* Keeps a branch a branch. The compiler would rather shift by 31, which takes ten times as long. */
+#define KEEP_BRANCH(value) __asm__ volatile("" : "+r"(value))
+
 static inline uint32_t square(int32_t difference) {
-    uint32_t size = (uint32_t)(difference < 0 ? -difference : difference);
-    return work->tables.squares[size % METHODS_SQUARES];
+    if (difference < 0) {
+        KEEP_BRANCH(difference);
+        difference = -difference;
+    }
+    return work->tables.squares[(uint32_t)difference % METHODS_SQUARES];
+}
+
+static inline void add_product(int64_t *sum, int32_t coefficient, uint32_t likeness) {
+    if (!coefficient) return;
+    int64_t product = (uint32_t)coefficient * likeness;
+    if (coefficient < 0 && product) {
+        KEEP_BRANCH(coefficient);
+        product -= INT64_C(1) << 32;
+    }
+    *sum += product;
 }
 
 static uint32_t kernel(const uint16_t *pose, const uint16_t *vector, uint32_t rate) {
@@ -33,8 +49,9 @@ static uint32_t kernel(const uint16_t *pose, const uint16_t *vector, uint32_t ra
         angles += (uint32_t)arc->intercept + arc->slope * chord;
     }
     uint32_t exponent = (uint32_t)((uint64_t)angles * rate >> 32);
-    if (exponent >= METHOD_LAST_EXPONENT) return 0;
-    return method_power(&work->tables.powers[exponent >> 8], exponent);
+    uint32_t entry = exponent >> 8;
+    KEEP_BRANCH(entry);
+    return entry < METHOD_POWER_STEPS ? method_power(&work->tables.powers[entry], exponent) : 0;
 }
 
 void pose_svm(const uint16_t *codes, int64_t *scores) {
@@ -52,20 +69,22 @@ void pose_svm(const uint16_t *codes, int64_t *scores) {
         struct machine machine;
         if (!method_read(offset, &machine, sizeof machine)) return;
         offset += sizeof machine;
+        uint32_t length = machine.vectors * bytes, address = method_locate(offset, length);
+        if (!method_require(machine.output < machines && machine.vectors <= UINT16_MAX)) return;
+        offset += length;
         struct vector *vector = work->vectors, *next = vector + 1;
-        if (machine.vectors) method_read(offset, vector, bytes);
-        while (machine.vectors--) {
-            offset += bytes;
-            if (machine.vectors && !method_prefetch(offset, next, bytes)) return;
-            int32_t likeness = (int32_t)kernel(codes, vector->codes, rate);
+        if (length) flash_port_read(address, vector, bytes);
+        for (uint32_t end = address + length; address < end;) {
+            address += bytes;
+            if (address < end) flash_port_prefetch(address, next, bytes);
+            uint32_t likeness = kernel(codes, vector->codes, rate);
             /* Later machines get their share now, so that no kernel is worked out twice. */
             for (uint32_t user = place; user < machines - 1; user++)
-                if (vector->coefficients[user]) sums[user] += vector->coefficients[user] * likeness;
+                add_product(&sums[user], vector->coefficients[user], likeness);
             flash_port_await();
             struct vector *spent = vector;
             vector = next, next = spent;
         }
-        if (!method_require(machine.output < machines)) return;
         scores[machine.output] = (int64_t)((uint64_t)sums[place] + (uint64_t)machine.bias);
         if (scores[machine.output] > 0) return;
     }

@@ -5,4 +5,10 @@ from .gestures import PAPER_RECIPE, GestureForest
 from .path_nodes import PathNodeForestRegressor
 from .poses import PoseSVM
 
-__all__ = ["PAPER_RECIPE", "DeepForestClassifier", "GestureForest", "PathNodeForestRegressor", "PoseSVM"]
+__all__ = [
+    "PAPER_RECIPE",
+    "DeepForestClassifier",
+    "GestureForest",
+    "PathNodeForestRegressor",
+    "PoseSVM",
+]
