@@ -42,15 +42,23 @@ void engine_feed(const uint16_t *codes, uint32_t count) {
 
 uint32_t engine_fed(void) { return await(ACTIVITY_FEEDING, 0); }
 
-uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
-    uint32_t answer = REGISTERS[REGISTER_ANSWER];
-    if (!(answer & TAKEN_VALID)) {
-        uint32_t start = engine_clock();
-        while (!((answer = REGISTERS[REGISTER_ANSWER]) & TAKEN_VALID))
-            if (engine_clock() - start > patience_cycles) return STATUS_ENGINE_SILENT;
+uint32_t engine_labels(uint8_t *labels, uint32_t count) {
+    for (uint8_t *end = labels + count; labels != end; labels++) {
+        uint32_t answer = REGISTERS[REGISTER_ANSWER];
+        if (!(answer & TAKEN_VALID)) {
+            uint32_t start = engine_clock();
+            while (!((answer = REGISTERS[REGISTER_ANSWER]) & TAKEN_VALID))
+                if (engine_clock() - start > patience_cycles) return STATUS_ENGINE_SILENT;
+        }
+        if (answer & TAKEN_FAULT) return STATUS_ENGINE_FAULT;
+        *labels = (uint8_t)answer;
     }
-    if (answer & TAKEN_FAULT) return STATUS_ENGINE_FAULT;
-    *label = (uint8_t)answer;
+    return STATUS_OK;
+}
+
+uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
+    uint32_t status = engine_labels(label, 1);
+    if (status != STATUS_OK) return status;
     while (outputs--) {
         if (await(ACTIVITY_SCORE_WAITING, ACTIVITY_SCORE_WAITING)) return STATUS_ENGINE_SILENT;
         *scores++ = REGISTERS[REGISTER_SCORE_LOW];

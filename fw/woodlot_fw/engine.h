@@ -19,6 +19,9 @@ uint32_t engine_fed(void);
 /* Take the next answer, and after it `outputs` scores of two words each. */
 uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs);
 
+/* Take so many answers that have no scores, about as fast as the bus allows. */
+uint32_t engine_labels(uint8_t *labels, uint32_t count);
+
 /* Wait until the engine has let go of the flash, and of all samples. */
 uint32_t engine_settle(void);
 

@@ -29,6 +29,11 @@ uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
     return 0;
 }
 
+uint32_t engine_labels(uint8_t *labels, uint32_t count) {
+    while (count--) *labels++ = 0;
+    return 0;
+}
+
 void engine_readings(uint32_t *readings) {
     for (uint32_t word = 0; word < REGISTERS_READING_WORDS; word++) readings[word] = 0;
 }
