@@ -18,6 +18,7 @@ static uint32_t identify(struct exchange *exchange) {
         .columns = SOC_COLUMNS,
         .outputs = SOC_OUTPUTS,
         .flash = SOC_FLASH,
+        .features = SOC_FEATURES,
         .clock_hz = SOC_CLOCK_HZ,
         .flash_id = flash.id,
         .flash_settings = flash.settings,

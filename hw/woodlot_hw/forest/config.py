@@ -28,6 +28,9 @@ class EngineConfig:
         Templates aligned in the same cycle; zero leaves alignment out.
     flash
         Whether words that are not on chip can be fetched from flash.
+    features
+        Room for Haar features, in any number. Unless it is zero the walkers, two of them, serve a
+        detector, which runs cascades and nothing else.
     """
 
     walkers: int = 16
@@ -36,6 +39,7 @@ class EngineConfig:
     outputs: int = MAX_OUTPUTS
     aligners: int = 4
     flash: bool = True
+    features: int = 0
 
     def __post_init__(self) -> None:
         for name, value, least, most in (
@@ -47,6 +51,8 @@ class EngineConfig:
         ):
             if not least <= value <= most or value & (value - 1):
                 raise Error(f"{name} must be a power of two from {least} to {most}, not {value}")
+        if self.features and (self.walkers != 2 or self.aligners or self.features < LANES):
+            raise Error(f"a detector has 2 walkers, no aligners and at least {LANES} features")
 
     @property
     def node_words(self) -> int:
@@ -56,4 +62,6 @@ class EngineConfig:
     @property
     def front_ends(self) -> Needs:
         """What this engine offers to an image."""
+        if self.features:
+            return Needs.HAAR
         return Needs.ALIGNMENT if self.aligners else Needs(0)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -28,6 +28,7 @@ class LaneMemory(wiring.Component):
 
     ``word`` is the word at ``walk``, two cycles later. ``fresh`` is the root of the tree in
     ``start``, four cycles later; that look-up uses the port that is otherwise only for loading.
+    In a detector the root is the directory's own word.
     """
 
     def __init__(self, config: EngineConfig, number: int) -> None:
@@ -88,6 +89,8 @@ class LaneMemory(wiring.Component):
         order = self.start.order
         after_entry = delayed(m, row + 1, 3)
         root = after_entry + jump.offset
+        if config.features:
+            root = delayed(m, self.start.tree[lane_bits:], 3) | Const(0, len(root))
         top = len(self.fresh.walk.address) - 1
         fresh = Signal(fresh_layout(config), reset_less=True)
         m.d.sync += [

@@ -46,6 +46,13 @@ class Command(enum.IntEnum):
     WRITE = 6
     #: A :class:`Commit`. Checks the new image, and makes it the model.
     COMMIT = 7
+    #: A :class:`Fill`, then its pixels, padded to an even number.
+    FILL = 24
+    #: A :class:`Detect`, then a ``Job`` for each level. Replies with a :class:`Detected`, then
+    #: each ``Box``.
+    DETECT = 25
+    #: A :class:`Read` of the latest search's hits, four bytes each. Replies with those bytes.
+    HITS = 26
 
 
 class Status(enum.IntEnum):
@@ -75,6 +82,12 @@ class Status(enum.IntEnum):
     NO_RANKS = 43
     #: A raw feature is NaN, and the model takes no missing values.
     MISSING_VALUE = 44
+    #: The cascade has more features, or a taller window, than the detector holds.
+    CASCADE_TOO_LARGE = 64
+    #: The search found more hits or boxes than the firmware has room for.
+    TOO_MANY_HITS = 65
+    #: No whole frame came from the pixel stream within a second.
+    NO_PIXELS = 66
 
 
 class Mode(enum.IntFlag):
@@ -117,6 +130,7 @@ class Identity(data.Struct):
     columns: 16
     outputs: 8
     flash: 8
+    features: 32
     clock_hz: 32
     #: The chip's three JEDEC bytes, the maker's on top, and the ``FlashSettings`` it is read with.
     flash_id: 32
@@ -173,3 +187,31 @@ class Commit(data.Struct):
     """The image that was written."""
 
     checksum: 32
+
+
+class Fill(data.Struct):
+    """Whole rows of a detector's frame."""
+
+    first_row: 16
+    rows: 16
+    width: 16
+    #: If not zero, no pixels follow: the rows are the next frame of the pixel stream.
+    from_stream: 16
+
+
+class Detect(data.Struct):
+    """A search of the frame."""
+
+    #: The model it is meant for.
+    checksum: 32
+    levels: 16
+    #: A box takes more hits than this. With zero, hits are not grouped.
+    min_neighbors: 16
+
+
+class Detected(data.Struct):
+    """What a search found."""
+
+    #: From the first job being offered to the end of grouping.
+    cycles: 32
+    hits: 32
