@@ -82,7 +82,7 @@ def _float_code(square: int) -> int:
 
 
 # Counting references to the arrays would take several times as long as the arithmetic.
-@njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+@njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 def column_value(aligned: Aligned, recording: int, template: int, column: int) -> int:
     """The value of one ``GestureColumn``. A centred one may lie outside 16 bits."""
     channel = column >> _CHANNEL_SHIFT & _CHANNEL_MASK

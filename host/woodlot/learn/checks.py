@@ -34,7 +34,8 @@ def check_settings(settings: dict[str, Any]) -> None:
         value = settings[name]
         if (value is None and name in _OPTIONAL) or (name == "reject" and value is True):
             continue
-        if not (isinstance(value, kind) and least <= value <= most):
+        is_number = isinstance(value, kind)
+        if not (is_number and least <= value <= most):
             number = "a whole number" if kind is Integral else "a number"
             raise ModelError(f"{name} must be {number} from {least} to {most:,}, not {value!r}")
     if isinstance(seed := settings["random_state"], Integral) and not 0 <= int(seed) < 1 << 32:

@@ -14,6 +14,14 @@ from woodlot_hw.format.gestures import (
 from woodlot_hw.format.records import join
 
 
+def channel_merits(codes: NDArray[np.uint16], classes: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Per channel, how far the classes' mean curves lie apart, against its noise."""
+    members = [codes[classes == k] for k in range(classes.max() + 1)]
+    between = np.var([member.mean(axis=0) for member in members], axis=0).mean(axis=0)
+    within = np.mean([member.var(axis=0) for member in members], axis=(0, 1))
+    return between / (within + 1)
+
+
 def choose_channels(
     codes: NDArray[np.uint16], classes: NDArray[np.intp], guides: list[int]
 ) -> NDArray[np.int64]:
@@ -22,10 +30,7 @@ def choose_channels(
     room = min(MAX_CHANNELS, FEATURE_WORDS // (frames + SUMMARY_ROWS))
     if channels <= room:
         return np.arange(channels)
-    members = [codes[classes == k] for k in range(classes.max() + 1)]
-    between = np.var([member.mean(axis=0) for member in members], axis=0).mean(axis=0)
-    within = np.mean([member.var(axis=0) for member in members], axis=(0, 1))
-    merits = between / (within + 1)
+    merits = channel_merits(codes, classes)
     merits[guides] = np.inf
     return np.sort(np.argsort(-merits, kind="stable")[:room])
 

@@ -14,10 +14,10 @@ from .trees import Trees, join_trees
 
 #: The share of the recordings that a tree trains on.
 _SAMPLED = 0.6
-#: A gate is a small tree whose vote counts several times.
-_GATE_VOTES = 4
+#: A gate is a small tree whose vote counts double.
+_GATE_VOTES = 2
 _GATE_LEAVES = 48
-_GATE_REACH = 1
+#: A centred value would let the rest of the recording into a gate's moment.
 _GATE_VIEWS = (View.MEAN, View.CHANGE)
 
 
@@ -58,7 +58,7 @@ class Planting:
         growth = self.growth._replace(max_leaves=min(self.growth.max_leaves, _GATE_LEAVES))
         for gate in range(self.gates):
             moment = (2 * gate + 1) * aligned.codes.shape[1] // (2 * self.gates)
-            seen = np.isin(views, _GATE_VIEWS) & (abs(frames.astype(int) - moment) <= _GATE_REACH)
+            seen = np.isin(views, _GATE_VIEWS) & (frames == moment)
             growth = growth._replace(candidates=min(self.growth.candidates, int(seen.sum())))
             members, others = (self._draw(rows, np.ones(len(rows)), rng) for rows in sides)
             tree = grow(table[seen], members, others, weight, growth, rng)

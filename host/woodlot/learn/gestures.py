@@ -28,7 +28,7 @@ from .forests import Planting
 from .growing import Growth
 from .guides import fit_aligner
 from .rejection import calibration_folds, rejection_bias, with_none
-from .trees import Trees, join_trees, walk
+from .trees import Trees, count_votes, join_trees, measure_heat
 from .variations import with_variations
 
 #: With one channel as ``guides``, these settings are the recipe of Zheng and Li's paper.
@@ -42,8 +42,9 @@ PAPER_RECIPE: dict[str, Any] = {
     "splitter": "best",
 }
 _UNLIMITED = 1 << 30
-#: A node tries this many times the square root of the number of columns, by splitter.
-_CANDIDATES = {"random": 4, "best": 1}
+#: By splitter: the columns that a node tries, in square roots of their number; and its tolerance.
+_CANDIDATES = {"random": 6, "best": 1}
+_TOLERANCES = {"random": 0.03, "best": 0.0}
 
 
 class GestureForest(ClassifierMixin, BaseEstimator):
@@ -103,7 +104,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
     channel_names_, scaling_, aligner_, trees_, biases_
         What goes into the image.
     heat_
-        Per node, the share of the training recordings that reach it.
+        Per node, the share of its tree's walks that reach it, on the training recordings.
     """
 
     def __init__(
@@ -178,13 +179,13 @@ class GestureForest(ClassifierMixin, BaseEstimator):
             grow = partial(self._grow, zeros=scaling.zeros, guides=guides, rng=rng, advance=advance)
             aligner, trees = grow(codes, classes)
             unseen = [
-                walk(*grow(codes[~fold], classes[~fold]), codes[fold], len(labels))[0]
+                count_votes(*grow(codes[~fold], classes[~fold]), codes[fold], len(labels))
                 for fold in folds
             ]
         self.biases_ = np.zeros(len(outputs), np.int64)
         if self.reject:
             self.biases_[-1] = rejection_bias(np.concatenate(unseen), self.reject)
-        self.heat_ = walk(aligner, trees, codes, len(labels))[1] / len(codes)
+        self.heat_ = measure_heat(aligner, trees, codes, classes)
         self.scaling_, self.aligner_, self.trees_ = scaling, aligner, trees
         self.classes_, self.channel_names_, self.n_features_in_ = outputs, names, readings
         return self
@@ -193,7 +194,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
         """The (recordings, classes) scores, exactly as the hardware sums them."""
         check_is_fitted(self)
         codes = self.scaling_.encode(X, self.channel_names_)
-        return walk(self.aligner_, self.trees_, codes, len(self.classes_))[0] + self.biases_
+        return count_votes(self.aligner_, self.trees_, codes, len(self.classes_)) + self.biases_
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each recording."""
@@ -246,6 +247,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
                 max_leaves=int(self.max_leaf_nodes or _UNLIMITED),
                 candidates=int(_CANDIDATES[self.splitter] * len(columns) ** 0.5),
                 exhaustive=self.splitter == "best",
+                tolerance=_TOLERANCES[self.splitter],
             ),
             balance=self.balance,
             boost=self.boost,

@@ -28,6 +28,9 @@ class Growth(NamedTuple):
     #: Whether a candidate is judged by its best cut, or by one random cut, which is far quicker.
     #: The winner always gets its best cut.
     exhaustive: bool
+    #: A node whose others weigh at most this share of its members is a leaf. Weeding out the last
+    #: few would lengthen the very paths that the winning class walks.
+    tolerance: float
 
 
 class Tree(NamedTuple):
@@ -75,7 +78,7 @@ def grow(
         for side, rows in enumerate(sides):
             ayes, noes = weight * (rows[1] - rows[0]), rows[3] - rows[2]
             tree.children[node, side], tree.votes[count] = count, ayes > noes
-            if ayes and noes and depth + 1 < growth.max_depth:
+            if ayes and noes > growth.tolerance * ayes and depth + 1 < growth.max_depth:
                 heapq.heappush(leaves, (-_impurity(ayes, noes), count, depth + 1, rows))
             count += 1
     return _without_idle_splits(tree, count)

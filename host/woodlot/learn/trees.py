@@ -40,26 +40,40 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
     return Trees(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def walk(
+def count_votes(
     aligner: Aligner, trees: Trees, codes: NDArray[np.uint16], outputs: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The (recordings, outputs) votes, and how many recordings reached each node."""
-    return _walk(trees, prepare(codes, aligner), outputs)
+) -> NDArray[np.int64]:
+    """The (recordings, outputs) votes."""
+    return _walk(trees, prepare(codes, aligner), np.zeros((len(codes), outputs)))[0]
+
+
+def measure_heat(
+    aligner: Aligner, trees: Trees, codes: NDArray[np.uint16], classes: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """Per node, the share of its tree's walks that reach it.
+
+    The hardware walks all trees of a recording's own class, and about twice as many in total.
+    """
+    count = classes.max() + 1
+    weights = np.where(classes[:, None] == np.arange(count), 1, 1 / (count - 1))
+    visits = _walk(trees, prepare(codes, aligner), weights)[1]
+    return visits / np.repeat(visits[trees.roots], np.diff(trees.roots, append=len(visits)))
 
 
 @njit(cache=True, nogil=True)
 def _walk(
-    trees: Trees, aligned: Aligned, outputs: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    votes = np.zeros((len(aligned.codes), outputs), np.int64)
-    visits = np.zeros(len(trees.votes), np.int64)
+    trees: Trees, aligned: Aligned, weights: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The votes, and each node's visits, weighted by recording and class."""
+    roots, classes, columns, thresholds, children, leaves = trees
+    votes, visits = np.zeros(weights.shape, np.int64), np.zeros(len(leaves))
     for n in range(len(votes)):
-        for tree, node in enumerate(trees.roots):
-            group = trees.classes[tree]
-            while trees.children[node, 0] != NO_CHILD:
-                visits[node] += 1
-                value = column_value(aligned, n, group % MAX_TEMPLATES, wide(trees.columns[node]))
-                node = trees.children[node, wide(value > trees.thresholds[node])]
-            visits[node] += 1
-            votes[n, group] += trees.votes[node]
+        for tree, node in enumerate(roots):
+            group = classes[tree]
+            while children[node, 0] != NO_CHILD:
+                visits[node] += weights[n, group]
+                value = column_value(aligned, n, group % MAX_TEMPLATES, wide(columns[node]))
+                node = children[node, wide(value > thresholds[node])]
+            visits[node] += weights[n, group]
+            votes[n, group] += leaves[node]
     return votes, visits
