@@ -79,6 +79,15 @@ class Cut(enum.IntEnum):
     MIDDLE = 3
 
 
+#: In cells, by cut: where the shape starts and ends, and where its inner rectangle does.
+CUTS = {
+    Cut.WHOLE: (0, 1, 0, 1),
+    Cut.HALF: (0, 2, 1, 2),
+    Cut.THIRD: (0, 3, 1, 2),
+    Cut.MIDDLE: (0, 4, 1, 3),
+}
+
+
 class Shape(data.Struct):
     """A feature: ``weight`` times the sum of the inner rectangle, less the sum of all cells.
 

@@ -49,7 +49,8 @@ def _elaborated(config: SocConfig) -> Path:
             for name, text in sources.items():
                 (folder / name).write_text(text)
 
-    files = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent.name not in _UNRELATED]
+    unrelated = _UNRELATED if config.engine.features else (*_UNRELATED, "haar")
+    files = [path for path in sorted(_PACKAGE.rglob("*.py")) if path.parent.name not in unrelated]
     python = [path.read_bytes() for path in (*files, _PACKAGE / "sim/verilog.py")]
     libraries = [version(name) for name in ("amaranth", "pythondata-cpu-vexriscv")]
     return cached("verilog", [repr(config), *libraries, *python], make)
