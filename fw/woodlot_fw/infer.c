@@ -23,6 +23,10 @@ static uint32_t run(struct batch batch) {
     bool back_to_back = !(batch.mode & (MODE_READINGS | MODE_FLOATS));
     if (back_to_back)
         engine_feed((const uint16_t *)batch.inputs, batch.samples * model.header.inputs);
+    if (back_to_back && !batch.outputs) {
+        uint32_t status = engine_labels(batch.labels, batch.samples);
+        return status ? status : engine_settle();
+    }
 
     for (uint32_t sample = 0; sample < batch.samples; sample++) {
         uint32_t status = STATUS_OK;
