@@ -4,7 +4,10 @@ import argparse
 import sys
 from typing import Any
 
+import numpy as np
+
 from ..data import Dataset
+from ..errors import ModelError
 from ..features.rows import with_names
 from ..image import Image
 from .reading import read_data
@@ -12,10 +15,26 @@ from .reading import read_data
 
 def read_samples(arguments: argparse.Namespace, image: Image) -> tuple[Any, Dataset]:
     """What to hand to a device, and the data set that it came from."""
+    if image.about["kind"] == "cascade":
+        raise ModelError("the model is a cascade, which searches photographs: use woodlot detect")
     is_gestures = image.about["kind"] == "gestures"
-    data = read_data(
-        arguments, "recordings" if is_gestures else "rows", image.about.get("features")
-    )
+    features = image.about.get("features")
+    if "pose_values" in image.about:
+        data = frames_as_rows(read_data(arguments, None, features))
+    else:
+        data = read_data(arguments, "recordings" if is_gestures else "rows", features)
     for note in data.notes:
         print(note, file=sys.stderr)
     return data.X if is_gestures else with_names(data.X, data.channels), data
+
+
+def frames_as_rows(data: Dataset) -> Dataset:
+    """Every frame of a recording as a row of its own, as a model of poses takes them."""
+    if data.kind == "rows":
+        return data
+    lengths = list(map(len, data.X))
+    y, subjects, split = (
+        None if part is None else part.repeat(lengths)
+        for part in (data.y, data.subjects, data.split)
+    )
+    return Dataset(np.concatenate(data.X), y, subjects, split, data.channels, data.notes)

@@ -1,4 +1,4 @@
-"""``woodlot train``: train a gesture recogniser, judge it and compile it."""
+"""``woodlot train``: train a gesture recogniser or another kind of model, judge it and compile it."""
 
 import argparse
 import sys
@@ -21,6 +21,7 @@ from ..learn import PAPER_RECIPE, GestureForest
 from ..learn.evaluation import Evaluation, evaluate, plan_evaluation
 from ..learn.folds import take
 from ..report import render_report
+from .kinds import add_kind_options, train_kind
 from .output import add_json_option, cycles_and_time, report
 from .reading import add_data_options, read_data
 
@@ -46,10 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
     group, defaults = parser.add_argument_group("the model"), GestureForest().get_params()
     for flag, (name, summary) in _SETTINGS.items():
-        text = f"{summary} (default: %(default)s)"
-        group.add_argument(
-            flag, dest=name, metavar="N", type=int, default=defaults[name], help=text
-        )
+        text = f"{summary} (default for gestures: {defaults[name]})"
+        group.add_argument(flag, dest=name, metavar="N", type=int, help=text)
     group.add_argument("--guides", metavar="A,B,...", help="align on these channels alone")
     group.add_argument("--paper", action="store_true", help="use the paper's recipe with --guides")
     group.add_argument("--reject", action="store_true", help="answer 'none' to other movements")
@@ -62,11 +61,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--none-label", metavar="LABEL", help="what to answer in place of 'none'")
     group.add_argument("--max-bytes", metavar="N", type=int, help="keep the image this small")
     group.add_argument("--jobs", metavar="N", type=int, default=-1, help="cores (default: all)")
+    add_kind_options(parser)
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     _check_outputs(arguments)
+    if arguments.kind != "gestures" or arguments.settings:
+        return train_kind(arguments)
     data = read_data(arguments, "recordings")
     for note in data.notes:
         print(note, file=sys.stderr)
@@ -108,7 +110,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 
 def _model(arguments: argparse.Namespace, data: Dataset) -> GestureForest:
-    settings = {name: getattr(arguments, name) for name, _ in _SETTINGS.values()}
+    given = {name: getattr(arguments, name) for name, _ in _SETTINGS.values()}
+    settings = {name: value for name, value in given.items() if value is not None}
     if arguments.guides:
         settings["guides"] = [_channel(word.strip(), data) for word in arguments.guides.split(",")]
     elif arguments.paper:
@@ -117,11 +120,16 @@ def _model(arguments: argparse.Namespace, data: Dataset) -> GestureForest:
         **settings,
         **(PAPER_RECIPE if arguments.paper else {}),
         reject=arguments.reject if arguments.reject_share is None else arguments.reject_share,
-        none_label=arguments.none_label,
+        none_label=_none_label(arguments.none_label, data),
         channel_names=data.channels,
         n_jobs=arguments.jobs,
         verbose=True,
     )
+
+
+def _none_label(word: str | None, data: Dataset) -> str | int | None:
+    is_number = word and word.removeprefix("-").isdecimal() and np.asarray(data.y).dtype.kind != "U"
+    return int(word) if word and is_number else word
 
 
 def _channel(word: str, data: Dataset) -> int:
