@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from woodlot_hw.format.ultrasound import HOP, PULSE_SAMPLES, RECEIVERS
 
-from ..features.ultrasound import FRAME_RATE, process
+from ..features.ultrasound import FRAME_RATE, MOVEMENT, process
 from .acoustics import digitise, echoes, room
 from .hands import GESTURES, Person, hand_paths
 
@@ -56,7 +56,8 @@ def recordings(
 ) -> tuple[list[NDArray[np.int16]], NDArray[np.str_], NDArray[np.int64]]:
     """The features of every gesture of so many people, cut beforehand: X, y and subjects.
 
-    Subject n is ``Person.random(seed + n)``.
+    A recording runs from the first to the last frame that shows the hand. Subject n is
+    ``Person.random(seed + n)``.
     """
     X, y, subjects = [], [], []
     for subject in range(people):
@@ -64,7 +65,9 @@ def recordings(
         for repetition in range(repetitions):
             samples, spans = stream(person, GESTURES, [seed + subject, 1, repetition], rest=0)
             features = process(samples).features
-            X += [features[first : last + 1] for first, last in spans]
+            for first, last in spans:
+                seen = first + np.flatnonzero(features[first : last + 1, MOVEMENT].any(axis=1))
+                X.append(features[seen[0] : seen[-1] + 1])
             y += GESTURES
             subjects += [subject] * len(GESTURES)
     return X, np.array(y), np.array(subjects)

@@ -30,9 +30,9 @@ GUARD_BITS = 4
 FACTOR_SHIFT = 14
 
 #: A cell of a map counts by what it exceeds a threshold: ``FLOOR`` plus the map's sum shifted by
-#: ``THRESHOLD_SHIFT``, which is four times its mean.
-FLOOR = 24
-THRESHOLD_SHIFT = 7
+#: ``THRESHOLD_SHIFT``, which is twice its mean.
+FLOOR = 32
+THRESHOLD_SHIFT = 8
 #: Speeds are in Doppler bins and ranges in gates, with this many fraction bits.
 FRACTION_BITS = 8
 #: The range of gate 0. It allows for the delay of two transducers that are 2 kHz wide.
@@ -80,7 +80,7 @@ FEATURE_TERMS: tuple[tuple[Measure, Receiver, Receiver | None], ...] = (
     *(
         (measure, *pair)
         for pair in ((Receiver.RIGHT, Receiver.LEFT), (Receiver.FAR, Receiver.RIGHT))
-        for measure in (Measure.LEVEL, Measure.MEAN_SPEED, Measure.MEAN_RANGE)
+        for measure in (Measure.LEVEL, Measure.LARGEST_SPEED_TOWARDS, Measure.LARGEST_SPEED_AWAY)
     ),
 )
 

@@ -54,7 +54,8 @@ class AdcChips : public AdcState {
             bits |= (word[chip] >> (WORD_BITS - 1 - falls) & 1) << chip;
         }
         // Until a bit has settled, it reads wrong.
-        return sooner(launched - 1, falls ? CLOCK_TO_DATA : SELECT_TO_DATA) ? bits ^ PULLED_UP : bits;
+        bool settling = sooner(launched - 1, falls ? CLOCK_TO_DATA : SELECT_TO_DATA);
+        return settling ? bits ^ PULLED_UP : bits;
     }
 
     void forget() {

@@ -36,7 +36,8 @@ void rig_run(Rig *rig, int64_t cycles, int until_valid, int enable, int ready, i
         top.eval();
         top.clk = 1;
         top.eval();
-        uint32_t pins = top.pins_tx_p | top.pins_tx_n << 1 | top.pins_cs_n << 2 | top.pins_sclk << 3;
+        uint32_t pins =
+            top.pins_tx_p | top.pins_tx_n << 1 | top.pins_cs_n << 2 | top.pins_sclk << 3;
         if (rig->pins & ~pins & 4) rig->sampled_at = rig->cycles;
         rig->pin_changes += pins != rig->pins;
         rig->pins = pins;
