@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from .data import read
     from .device import connect
     from .image import Image
-    from .learn import DeepForestClassifier, GestureForest, PathNodeForestRegressor, PoseSVM
+    from .learn import (
+        DeepForestClassifier,
+        GestureForest,
+        HaarCascade,
+        PathNodeForestRegressor,
+        PoseSVM,
+    )
 
 __all__ = [
     "DataError",
@@ -18,6 +24,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "GestureForest",
+    "HaarCascade",
     "Image",
     "ImageError",
     "ModelError",
@@ -32,6 +39,7 @@ __all__ = [
 _ROOMS = {
     "DeepForestClassifier": "learn",
     "GestureForest": "learn",
+    "HaarCascade": "learn",
     "Image": "image",
     "PathNodeForestRegressor": "learn",
     "PoseSVM": "learn",

@@ -17,6 +17,8 @@ COMMANDS = {
     "compile": "compile a model trained elsewhere",
     "info": "say what an image holds, where it fits and how fast it will be",
     "run": "predict, on the golden model, the simulated SoC or a board",
+    "detect": "find faces, or other objects, in a photograph with a Haar cascade",
+    "cascade": "train a Haar cascade, for woodlot and for OpenCV",
     "bench": "measure latency and work under every schedule and placement",
     "verify": "check the RTL against the golden model, word by word, on an image",
     "build": "make a board's bitstream",

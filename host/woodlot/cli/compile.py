@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "model",
         metavar="MODEL_FILE",
         type=Path,
-        help="XGBoost's JSON or UBJSON, LightGBM's text, or a pickle",
+        help="XGBoost's JSON or UBJSON, LightGBM's text, OpenCV's cascade XML, or a pickle",
     )
     parser.add_argument(
         "-o", "--output", type=Path, help="the image to write (default: MODEL_FILE, ending .wlot)"
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         "source": figures["source"],
         "trees": f"{image.trees:,}, with {image.decision_nodes:,} decision nodes",
     }
-    if image.about["kind"] != "gestures":
+    if image.about["kind"] not in ("gestures", "cascade"):
         lines["error"] = in_words(image.about)
     if arguments.data is not None:
         agreement = _check(arguments, model, image)
@@ -81,6 +81,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _check(arguments: argparse.Namespace, model: Any, image: Image) -> Agreement:
     if image.about["kind"] == "gestures":
         raise ModelError("--check is for models from other libraries, not for a GestureForest")
+    if image.about["kind"] == "cascade":
+        raise ModelError("--check takes rows of a table, and a cascade searches photographs")
     rows, _ = read_samples(arguments, image)
     if isinstance(model, Path):
         model = load_natively(model, image.about["source"])

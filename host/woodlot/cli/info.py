@@ -5,11 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from woodlot_hw.boards import BOARDS, Board
+from woodlot_hw.haar.preset import DETECTOR
 
 from ..compiler.imported.bounds import in_words
 from ..device.estimate import estimate
 from ..image import Image
 from ..image.capacity import shortfalls, words_on_chip
+from ..image.cascades import aperture, is_cascade
 from .output import add_json_option, cycles_and_time, report
 
 _MOST_NAMES = 12
@@ -24,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     image = Image.load(arguments.image)
     about, size = image.about, len(bytes(image))
+    if is_cascade(image):
+        return _report_cascade(arguments, image)
     boards = {name: _on_board(image, board) for name, board in BOARDS.items()}
     figures = {
         "checksum": f"{image.checksum:08x}",
@@ -52,6 +56,36 @@ def run(arguments: argparse.Namespace) -> None:
     for name, board in boards.items():
         lines[name] = _in_words(board, BOARDS[name].config.clock_hz)
     lines["cycles"] = "run from the last input to the answer; 'expected' has every tree walked"
+    report(arguments, figures, lines)
+
+
+def _report_cascade(arguments: argparse.Namespace, image: Image) -> None:
+    window, size = aperture(image), len(bytes(image))
+    reasons = shortfalls(image, DETECTOR, BOARDS["nexys4"].model_bytes)
+    on_chip = words_on_chip(image, DETECTOR) / len(image.nodes)
+    figures = {
+        "checksum": f"{image.checksum:08x}",
+        "format_version": image.header.version,
+        **{key: image.about.get(key) for key in ("kind", "source")},
+        "bytes": size,
+        "trees": image.trees,
+        "decision_nodes": image.decision_nodes,
+        "node_words": len(image.nodes),
+        "window": [window.width, window.height],
+        "stages": image.outline.outputs,
+        "tilted": bool(window.tilted),
+        "boards": {"nexys4-vision": {"fits": not reasons, "reasons": reasons, "on_chip": on_chip}},
+    }
+    share = "all" if on_chip == 1 else f"{min(on_chip, 0.99):.0%}"
+    fit = "does not fit: " + "; ".join(reasons) if reasons else f"fits, {share} on chip"
+    lines = {
+        "model": f"{figures['source']}, checksum {figures['checksum']}",
+        "features": "upright and tilted" if window.tilted else "upright",
+        "trees": f"{image.trees:,}, with {image.decision_nodes:,} decision nodes",
+        "size": f"{size:,} bytes",
+        "nexys4 --vision": fit,
+        "cycles": "depend on the photograph: woodlot detect --on sim counts them",
+    }
     report(arguments, figures, lines)
 
 

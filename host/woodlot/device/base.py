@@ -2,8 +2,9 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,12 @@ from woodlot_hw.forest.ports import Schedule
 
 from ..errors import DeviceError
 from ..image import Image
+from ..image.cascades import aperture, is_cascade
 from .translator import Translator
+
+if TYPE_CHECKING:
+    from ..features.haar.pyramid import Level
+    from .detection import Detections, Searched
 
 SCHEDULES = {"best-first": Schedule.BEST_FIRST, "rounds": Schedule.ROUNDS, "all": Schedule.ALL}
 PLACEMENTS = ("auto", "flash")
@@ -75,6 +81,8 @@ class Device(ABC):
             raise DeviceError(
                 f"load takes an Image, not {type(image).__name__}: call woodlot.compile first"
             )
+        if placement == "flash" and is_cascade(image):
+            raise DeviceError("a cascade keeps its features on chip: use placement='auto'")
         self._load(image, placement, **options)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -106,11 +114,33 @@ class Device(ABC):
         effort = {name: getattr(results, name) for name in Effort.__dataclass_fields__}
         return Report(predictions=predictions, **effort)
 
+    def detect(self, photo: Any, **options: Any) -> "Detections":
+        """Search a photograph (a file, a PIL image, or a grey or RGB array) with a cascade.
+
+        The options are OpenCV's: ``scale_factor=1.1``, ``min_neighbors=3``, and ``min_size`` and
+        ``max_size``, each a width and a height.
+        """
+        from .detection import Search, detect  # Only cascades need Pillow.
+
+        return detect(photo, self._window(), Search(**options), self._search)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _window(self) -> tuple[int, int]:
+        if self.image is None or not is_cascade(self.image):
+            raise DeviceError("the device holds no cascade: load one first")
+        window = aperture(self.image)
+        return window.width, window.height
+
+    def _search(
+        self, frame: NDArray[np.uint8], levels: "Sequence[Level]", min_neighbors: int
+    ) -> "Searched":
+        """Search these levels of a frame with the device's cascade."""
+        raise DeviceError("this kind of device cannot search photographs")
 
     def _translate(self) -> Translator:
         if self.image is None:

@@ -10,6 +10,7 @@ from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.nodes import WORD_BYTES
 
 from ..image import Image
+from ..image.cascades import is_cascade
 from .base import Device, Results
 from .interpreter import Interpreter
 from .methods import twin_of
@@ -33,9 +34,17 @@ class GoldenDevice(Device):
         """There is nothing to let go of."""
 
     def _load(self, image: Image, placement: str, **options: Any) -> None:
+        if is_cascade(image):
+            from .golden_detector import GoldenDetector
+
+            self._detector, self.image = GoldenDetector(image), image
+            return
         resident = image.directory_words if placement == "flash" else EngineConfig().lane_words
         self._interpreter = (twin_of if image.has_method else Interpreter)(image, resident)
         self.image = image
+
+    def _search(self, frame: NDArray[np.uint8], levels: Any, min_neighbors: int) -> Any:
+        return self._detector.search(frame, levels, min_neighbors)
 
     def _scores(self, codes: NDArray[np.uint16]) -> Any:
         return self._interpreter.scores(codes)

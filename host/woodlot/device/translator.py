@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from woodlot_hw.format.image import Section
 
-from ..errors import ImageError
+from ..errors import ImageError, ModelError
 from ..features.limbs import Limbs
 from ..features.links import decode
 from ..features.ranks import Ranks
 from ..features.scaling import Scaling
 from ..image import Image
+from ..image.cascades import is_cascade
 
 
 def _input_stage(image: Image) -> Scaling | Limbs | Ranks:
@@ -27,6 +28,8 @@ class Translator:
     """Translates for one image."""
 
     def __init__(self, image: Image) -> None:
+        if is_cascade(image):
+            raise ModelError("the model is a cascade, which searches photographs: use detect")
         self.image = image
         self.is_regressor = image.about["kind"] == "regressor"
         self._encoder = _input_stage(image)

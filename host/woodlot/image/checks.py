@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from woodlot_hw.format import gestures
+from woodlot_hw.format.cascades import MAX_WINDOW, STAGE_BITS, Shape, Table
 from woodlot_hw.format.gestures import Alignment, GestureColumn, Summary, View
 from woodlot_hw.format.image import Group, Needs, Section
 from woodlot_hw.format.nodes import (
@@ -25,6 +26,7 @@ from woodlot_hw.format.nodes import (
 from woodlot_hw.format.records import pick, unpack
 
 from ..errors import ImageError
+from .cascades import aperture, fit_within, is_cascade, table
 from .words import is_jump, is_split, steps
 
 if TYPE_CHECKING:
@@ -59,6 +61,8 @@ def check_contents(image: "Image") -> None:
     columns = pick(Split, "column", image.nodes[is_split(image.nodes)])
     if outline.aligned:
         _check_alignment(image, columns)
+    elif is_cascade(image):
+        _check_cascade(image)
     else:
         _require(pick(PlainColumn, "index", columns) < outline.inputs, "a split reads no input")
     _check_about(image)
@@ -81,7 +85,8 @@ def _check_links(image: "Image") -> None:
     _require(np.diff(starts) >= 0, "its lanes are out of order")
     for number, lane in enumerate(image.lanes):
         trees = len(range(number, image.trees, LANES))
-        _require(len(lane) >= trees and is_jump(lane[:trees]).all(), "a tree has no root")
+        listed = is_cascade(image) or is_jump(lane[:trees]).all()
+        _require(len(lane) >= trees and listed, "a tree has no root")
         targets = np.arange(len(lane)) + np.maximum(*steps(lane))
         _require(targets < len(lane), "a link leaves its lane")
 
@@ -119,10 +124,34 @@ def _check_alignment(image: "Image", columns: Any) -> None:
     _require(frame < np.where(summary, len(Summary), shape.frames), "a split reads no frame")
 
 
+def _check_cascade(image: "Image") -> None:
+    shapes = table(image, Table.SHAPES)
+    for which, count in ((Table.APERTURE, 1), (Table.CONTRAST, 1), (Table.DETAILS, len(shapes))):
+        _require(len(table(image, which)) == count, f"{which.name} has the wrong size")
+    window, groups = aperture(image), image.words(Section.GROUPS)
+    _require(
+        2 < min(window.width, window.height) <= max(window.width, window.height) <= MAX_WINDOW
+        and window.area == (window.width - 2) * (window.height - 2)
+        and window.last_stage == image.outline.outputs - 1
+        and len(shapes)
+        and window.tilted == pick(Shape, "tilted", shapes).max(),
+        "its window is impossible",
+    )
+    _require(fit_within(shapes, window.width, window.height), "a feature leaves the window")
+    counts = pick(Group, "count", groups)
+    in_turn = pick(Group, "first", groups) == np.cumsum(counts) - counts
+    _require(in_turn & (counts > 0), "its stages are empty or out of order")
+    _require(image.words(Section.CEILINGS) >> STAGE_BITS == 0, "a stage's ceiling is too high")
+    for number, lane in enumerate(image.lanes):
+        columns = pick(Split, "column", lane[is_split(lane)])
+        _require((columns < len(shapes)) & (columns % LANES == number), "a split has no feature")
+
+
 def _check_about(image: "Image") -> None:
     about = image.about
     _require(isinstance(about, dict), "its description is not an object")
-    _require(about.get("kind") in ("gestures", "classifier", "regressor"), "its kind is unknown")
-    if about["kind"] != "regressor":
+    kinds = ("cascade",) if is_cascade(image) else ("gestures", "classifier", "regressor")
+    _require(about.get("kind") in kinds, "its kind is unknown")
+    if about["kind"] not in ("regressor", "cascade"):
         labels = about.get("labels")
         _require(isinstance(labels, list) and len(labels) == image.header.outputs, "wrong labels")

@@ -2,6 +2,7 @@
 
 from .deep import DeepForestClassifier
 from .gestures import PAPER_RECIPE, GestureForest
+from .haar import HaarCascade
 from .path_nodes import PathNodeForestRegressor
 from .poses import PoseSVM
 
@@ -9,6 +10,7 @@ __all__ = [
     "PAPER_RECIPE",
     "DeepForestClassifier",
     "GestureForest",
+    "HaarCascade",
     "PathNodeForestRegressor",
     "PoseSVM",
 ]

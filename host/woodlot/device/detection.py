@@ -1,0 +1,84 @@
+"""Finding objects in a photograph: what comes before and after a device's search of a frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH
+
+from ..data.photos import read_grey, shrink
+from ..features.haar.pyramid import Level, Search, plan
+
+
+class Searched(NamedTuple):
+    """A device's own answer, in no particular order."""
+
+    #: The x, y, width, height and number of hits of each box.
+    boxes: NDArray[np.int64]
+    #: The level, x and y of each hit.
+    hits: NDArray[np.int64]
+    cycles: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Detections:
+    """What a photograph holds."""
+
+    #: The x, y, width and height of each box in the photograph, in reading order.
+    boxes: NDArray[np.int64]
+    #: The number of hits behind each box.
+    neighbors: NDArray[np.int64]
+    #: The level, x and y of each window that passed every stage, in order.
+    hits: NDArray[np.int64]
+    #: The width and height at which the photograph was searched.
+    frame: tuple[int, int]
+    #: To take in the frame at a pixel a cycle, search it and group its hits. NaN with no clock.
+    cycles: float
+
+
+def detect(
+    photo: Any,
+    window: tuple[int, int],
+    search: Search,
+    searcher: Callable[[NDArray[np.uint8], Sequence[Level], int], Searched],
+) -> Detections:
+    """Fit a photograph into the frame, have it searched, and give boxes in its own pixels."""
+    frame = read_grey(photo)
+    original = np.array(frame.shape[::-1])
+    size = original
+    if frame.size and (excess := (original / (FRAME_WIDTH, FRAME_HEIGHT)).max()) > 1:
+        size = np.maximum(np.rint(original / excess).astype(np.int64), 1)
+        frame = shrink(frame, *size.tolist())
+        search = replace(
+            search,
+            min_size=_shrunk(search.min_size, excess),
+            max_size=_shrunk(search.max_size, excess),
+        )
+
+    found = Searched(np.empty((0, 5), np.int64), np.empty((0, 3), np.int64), 0)
+    if levels := plan((frame.shape[1], frame.shape[0]), window, search):
+        found = searcher(frame, levels, search.min_neighbors)
+        found = found._replace(cycles=found.cycles + frame.size)
+    boxes = found.boxes[np.lexsort(found.boxes.T[[4, 3, 2, 0, 1]])]
+    starts, ends = (
+        np.rint(np.minimum(corner, size) * original / np.maximum(size, 1)).astype(np.int64)
+        for corner in (boxes[:, :2], boxes[:, :2] + boxes[:, 2:4])
+    )
+    return Detections(
+        boxes=np.hstack([starts, ends - starts]),
+        neighbors=boxes[:, 4],
+        hits=found.hits[np.lexsort(found.hits.T[[1, 2, 0]])],
+        frame=(frame.shape[1], frame.shape[0]),
+        cycles=found.cycles,
+    )
+
+
+def _shrunk(size: tuple[int, int] | None, excess: float) -> tuple[int, int] | None:
+    # Zero would mean that there is no limit.
+    return size and (
+        size[0] and max(round(size[0] / excess), 1),
+        size[1] and max(round(size[1] / excess), 1),
+    )

@@ -1,0 +1,259 @@
+"""The cascade that users train."""
+
+import hashlib
+import os
+import sys
+from concurrent.futures import Executor, ThreadPoolExecutor
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from woodlot_hw.format.nodes import MAX_OUTPUTS
+from woodlot_hw.progress import progress
+
+from ...data.cascade_xml import read_cascade, to_xml
+from ...data.photos import read_grey
+from ...errors import DataError, ModelError
+from ...features.haar.cascade import Cascade, Quantised, quantise
+from ...features.haar.shapes import KINDS, every_shape
+from ...files import write_whole
+from .boosting import Boosted, Booster, Targets
+from .examples import listed, to_patches
+from .mining import mine, survivors
+from .patches import Patches
+
+_RANGES: dict[str, tuple[type, float, float]] = {
+    "n_stages": (Integral, 1, MAX_OUTPUTS),
+    "min_hit_rate": (Real, 0.5, 1),
+    "max_false_alarm": (Real, 0, 0.99),
+    "final_false_alarm": (Real, 0, 1),
+    "max_trees": (Integral, 1, 4096),
+    "max_depth": (Integral, 1, 8),
+    "n_features": (Integral, 1, 1 << 24),
+    "n_negatives": (Integral, 2, 1 << 20),
+    "random_state": (Integral, 0, (1 << 32) - 1),
+}
+_BOOSTS = ("gentle", "discrete")
+#: A stage keeps a byte for each feature and patch.
+_MOST_BYTES = 1 << 32
+#: Fewer negatives than this would only be learnt by heart.
+_LEAST_NEGATIVES = 20
+
+
+class HaarCascade(BaseEstimator):
+    """A cascade of boosted Haar features, which woodlot and OpenCV both run.
+
+    Parameters
+    ----------
+    n_stages
+        The most stages. There are fewer if the backgrounds run out of false alarms, or if their
+        share falls to ``final_false_alarm``.
+    min_hit_rate, max_false_alarm
+        Each stage keeps this share of its positives, and grows until it passes at most that share
+        of its negatives or has ``max_trees``.
+    boost
+        ``"gentle"`` or ``"discrete"`` AdaBoost, over trees of ``max_depth``.
+    window
+        A width and a height. By default it has the positives' proportions and at most 576 pixels.
+    kinds
+        The names of the kinds of feature, from ``woodlot.features.haar.shapes.KINDS``; all 14 if
+        None. Each stage draws ``n_features`` of them afresh.
+    n_negatives
+        Per stage.
+    checkpoint
+        An XML file that is rewritten after every stage, and from which ``fit`` resumes.
+    verbose
+        Describe each stage on standard error.
+
+    Attributes
+    ----------
+    cascade_
+        The stages.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_stages: int = 20,
+        min_hit_rate: float = 0.995,
+        max_false_alarm: float = 0.5,
+        final_false_alarm: float = 0.0,
+        max_trees: int = 100,
+        max_depth: int = 1,
+        boost: str = "gentle",
+        window: tuple[int, int] | None = None,
+        kinds: tuple[str, ...] | None = None,
+        n_features: int = 32768,
+        n_negatives: int = 3000,
+        checkpoint: str | os.PathLike[str] | None = None,
+        random_state: int = 0,
+        n_jobs: int = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.n_stages, self.max_trees, self.max_depth = n_stages, max_trees, max_depth
+        self.min_hit_rate, self.max_false_alarm = min_hit_rate, max_false_alarm
+        self.final_false_alarm, self.boost, self.window = final_false_alarm, boost, window
+        self.kinds, self.n_features, self.n_negatives = kinds, n_features, n_negatives
+        self.checkpoint, self.random_state = checkpoint, random_state
+        self.n_jobs, self.verbose = n_jobs, verbose
+
+    @classmethod
+    def load_xml(cls, path: str | os.PathLike[str]) -> Self:
+        """The cascade in one of OpenCV's files."""
+        cascade = read_cascade(path)
+        model = cls(n_stages=len(cascade.stages), window=(cascade.width, cascade.height))
+        model.cascade_ = cascade
+        return model
+
+    def save_xml(self, path: str | os.PathLike[str]) -> None:
+        """Write a file for ``cv2.CascadeClassifier``."""
+        write_whole(path, to_xml(self.fitted_cascade(), "Written by woodlot."))
+
+    def fitted_cascade(self) -> Cascade:
+        """``cascade_``, or a ``ModelError`` if there is none yet."""
+        if not hasattr(self, "cascade_"):
+            raise ModelError("this HaarCascade is not fitted yet: call fit first")
+        return self.cascade_
+
+    def predict(self, X: Any) -> NDArray[np.bool_]:
+        """Whether each patch, scaled to the window, passes every stage."""
+        cascade = self.fitted_cascade()
+        return survivors(quantise(cascade), to_patches(X, (cascade.width, cascade.height)))
+
+    def fit(self, positives: Any, backgrounds: Any) -> Self:
+        """Train on patches that each show the object, and on photographs that do not.
+
+        Either may be a folder, a file that lists photographs, or a sequence of paths or uint8
+        arrays; the positives may also be a .vec file. Backgrounds of just the window's size make
+        up half of each stage's negatives, for as long as they pass.
+        """
+        self._check_settings()
+        objects = to_patches(positives, self.window and (self.window[0], self.window[1]))
+        height, width = objects.shape[1:]
+        digest, photos, scraps = hashlib.sha256(objects.tobytes()), [], []
+        for background in listed(backgrounds):
+            grey = read_grey(background)
+            digest.update(grey.tobytes())
+            if grey.shape == (height, width):
+                scraps.append(grey)
+            else:
+                photos.append(background)
+        patches = np.array(scraps, np.uint8).reshape(-1, height, width)
+        mark = self._mark(digest, (width, height))
+        cascade = self._resume(mark) or Cascade(width, height, ())
+
+        kinds = [KINDS[name] for name in self.kinds or KINDS]
+        shapes = np.concatenate([every_shape(kind, width, height) for kind in kinds])
+        if not len(shapes):
+            raise ModelError(f"no feature of these kinds fits in a window of {width} x {height}")
+        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
+            while len(cascade.stages) < self.n_stages:
+                number, so_far = len(cascade.stages) + 1, quantise(cascade)
+                # A generator for each stage makes a resumed training end as an unbroken one does.
+                random = np.random.default_rng([self.random_state, number])
+                with progress(f"Stage {number} of {self.n_stages}", 1) as advance:
+                    negatives = self._negatives(so_far, patches, photos, random, threads)
+                    if not len(negatives):
+                        break
+                    drawn = random.permutation(shapes)[: self.n_features]
+                    kept = objects[survivors(so_far, objects)]
+                    boosted = self._booster(kept, negatives, drawn, threads).boost(advance)
+                cascade = Cascade(width, height, (*cascade.stages, boosted.stage))
+                if self.checkpoint:
+                    write_whole(self.checkpoint, to_xml(cascade, mark))
+                self._describe(number, boosted, len(kept), len(negatives))
+        self.cascade_ = cascade
+        return self
+
+    def _check_settings(self) -> None:
+        for name, (kind, least, most) in _RANGES.items():
+            value = getattr(self, name)
+            is_number = isinstance(value, kind)
+            if not (is_number and least <= value <= most):
+                number = "a whole number" if kind is Integral else "a number"
+                raise ModelError(f"{name} must be {number} from {least} to {most:,}, not {value!r}")
+        if self.boost not in _BOOSTS:
+            raise ModelError(f"boost must be one of {_BOOSTS}, not {self.boost!r}")
+        if not set(self.kinds or ()) <= set(KINDS):
+            raise ModelError(f"kinds must be among {tuple(KINDS)}, not {self.kinds!r}")
+        sides = np.asarray((0, 0) if self.window is None else self.window)
+        if sides.shape != (2,) or sides.dtype.kind != "i":
+            raise ModelError(f"window must be a width and a height, not {self.window!r}")
+        if self.n_jobs == 0:
+            raise ModelError("n_jobs must be a number of cores, or -1 for all of them, not 0")
+
+    def _mark(self, digest: Any, window: tuple[int, int]) -> str:
+        """What tells a checkpoint of this training from one of another."""
+        free = ("n_stages", "final_false_alarm", "checkpoint", "n_jobs", "verbose", "window")
+        settings = {name: value for name, value in self.get_params().items() if name not in free}
+        digest.update(repr((window, settings)).encode())
+        return f"Written by woodlot, in training {digest.hexdigest()[:16]}."
+
+    def _resume(self, mark: str) -> Cascade | None:
+        if not (self.checkpoint and Path(self.checkpoint).exists()):
+            return None
+        cascade = read_cascade(self.checkpoint)
+        if mark.encode() not in Path(self.checkpoint).read_bytes():
+            raise ModelError(
+                f"{self.checkpoint} was trained on other photographs or with other settings:"
+                " delete it to start again, or name another file"
+            )
+        self._say(f"resuming after stage {len(cascade.stages)} from {self.checkpoint}")
+        return Cascade(cascade.width, cascade.height, cascade.stages[: self.n_stages])
+
+    def _negatives(
+        self,
+        so_far: Quantised,
+        patches: NDArray[np.uint8],
+        photos: list[Any],
+        random: np.random.Generator,
+        threads: Executor,
+    ) -> NDArray[np.uint8]:
+        """The next stage's negatives, or none if there is to be no next stage."""
+        given = random.permutation(patches[survivors(so_far, patches)])
+        mined = mine(so_far, photos, self.n_negatives, random, threads)
+        given = given[: max(self.n_negatives // 2, self.n_negatives - len(mined.patches))]
+        negatives = np.concatenate([given, mined.patches])[: self.n_negatives]
+        is_first = not len(so_far.ends)
+        if len(negatives) < min(_LEAST_NEGATIVES, self.n_negatives):
+            if is_first:
+                raise DataError("the backgrounds are too few, too flat or smaller than the window")
+            self._say("stopping: the backgrounds hold too few false alarms for another stage")
+            return negatives[:0]
+        if not is_first and 0 < mined.false_alarm <= self.final_false_alarm:
+            self._say(f"stopping: {mined.false_alarm:.2g} of the backgrounds' windows pass")
+            return negatives[:0]
+        return negatives
+
+    def _booster(
+        self,
+        objects: NDArray[np.uint8],
+        negatives: NDArray[np.uint8],
+        shapes: NDArray[np.int64],
+        threads: Executor,
+    ) -> Booster:
+        if not len(objects):
+            raise DataError("there are no positives, or all are too flat for a detector to try")
+        labels = np.arange(len(objects) + len(negatives)) < len(objects)
+        if len(labels) * len(shapes) > _MOST_BYTES:
+            most = _MOST_BYTES // len(labels)
+            raise ModelError(f"with {len(labels):,} patches, n_features must be at most {most:,}")
+        rates = self.min_hit_rate, self.max_false_alarm
+        targets = Targets(*rates, self.max_trees, self.max_depth, self.boost == "discrete")
+        patches = Patches(np.concatenate([objects, negatives]))
+        return Booster(patches, labels, shapes, targets, threads)
+
+    def _describe(self, number: int, boosted: Boosted, objects: int, negatives: int) -> None:
+        self._say(
+            f"stage {number}: {len(boosted.stage.trees)} trees pass {boosted.hit_rate:.2%} of"
+            f" {objects:,} positives and {boosted.false_alarm:.1%} of {negatives:,} negatives"
+        )
+
+    def _say(self, line: str) -> None:
+        if self.verbose:
+            print(line, file=sys.stderr)

@@ -1,0 +1,42 @@
+"""Gather the positives and the backgrounds, in whatever form they were given."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...data.photos import find_photos, read_grey, read_vec, shrink
+from ...errors import DataError
+from ...features.haar.cascade import check_window
+
+#: Unless a window is given, larger positives are scaled down to about this side.
+_USUAL_SIDE = 24
+
+
+def listed(photos: Any) -> list[Any]:
+    """Each photograph of a folder, a list file, an array of them or a sequence, still unread."""
+    if isinstance(photos, str | os.PathLike):
+        return list(find_photos(photos))
+    if not isinstance(photos, Iterable):
+        raise DataError(f"expected photographs or their folder, not {type(photos).__name__}")
+    return list(photos)
+
+
+def to_patches(photos: Any, window: tuple[int, int] | None) -> NDArray[np.uint8]:
+    """Photographs or a .vec file as (count, height, width) pixels, scaled to fill the window."""
+    if isinstance(photos, str | os.PathLike) and Path(photos).suffix.lower() == ".vec":
+        photos, window = (patches := read_vec(photos, window)), patches.shape[:0:-1]
+    photos = listed(photos)
+    if window is None:
+        if not photos:
+            raise DataError("there are no positives")
+        height, width = np.median([read_grey(photo).shape for photo in photos[:100]], axis=0)
+        ratio = min(_USUAL_SIDE / max(height * width, 1) ** 0.5, 1)
+        window = round(width * ratio), round(height * ratio)
+    check_window(*window)
+    greys = map(read_grey, photos)
+    fitted = [grey if grey.shape == window[::-1] else shrink(grey, *window) for grey in greys]
+    return np.array(fitted, np.uint8).reshape(-1, *window[::-1])

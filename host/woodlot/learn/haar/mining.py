@@ -1,0 +1,80 @@
+"""Find the negatives that the stages so far still let through."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...data.photos import read_grey, shrink
+from ...features.haar.cascade import Quantised
+from ...features.haar.pyramid import Search, plan, resize
+from ...features.haar.windows import Scanner
+
+#: A background is scaled down to at most this many pixels, so that a large one costs no more.
+_MOST_PIXELS = 1 << 20
+#: Unless there are fewer, a stage's negatives come from at least this many backgrounds.
+_VARIETY = 16
+_SIZES = Search(scale_factor=1.25)
+
+
+class Mined(NamedTuple):
+    """Negatives, and the share of the windows tried that passed."""
+
+    patches: NDArray[np.uint8]
+    false_alarm: float
+
+
+def survivors(cascade: Quantised, patches: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Which of (count, height, width) patches pass a cascade."""
+    count, height, width = patches.shape
+    column = patches.reshape(count * height, width)
+    hits = Scanner(cascade, width, len(column)).scan(column, count, height).hits
+    return np.isin(np.arange(count), hits[:, 1] // height)
+
+
+def mine(
+    cascade: Quantised,
+    backgrounds: Sequence[Any],
+    wanted: int,
+    random: np.random.Generator,
+    threads: Executor,
+) -> Mined:
+    """Draw up to ``wanted`` false alarms, searching only as many backgrounds as that takes."""
+    found = [np.empty((0, cascade.height, cascade.width), np.uint8)]
+    order, hits, windows = random.permutation(len(backgrounds)), 0, 0
+    for first in range(0, len(order), _VARIETY):
+        batch = [backgrounds[number] for number in order[first : first + _VARIETY]]
+        for patches, passed, tried in threads.map(
+            lambda photo, own: _search(cascade, photo, wanted, own), batch, random.spawn(len(batch))
+        ):
+            found.append(patches)
+            hits, windows = hits + passed, windows + tried
+        if sum(map(len, found)) >= wanted:
+            break
+    return Mined(random.permutation(np.concatenate(found))[:wanted], hits / max(windows, 1))
+
+
+def _search(
+    cascade: Quantised, background: Any, wanted: int, random: np.random.Generator
+) -> tuple[NDArray[np.uint8], int, int]:
+    """At most ``wanted`` of one background's hits, the number of them all, and of its windows."""
+    grey, window = read_grey(background), (cascade.width, cascade.height)
+    if grey.size > _MOST_PIXELS:
+        ratio = math.sqrt(_MOST_PIXELS / grey.size)
+        grey = shrink(grey, math.ceil(grey.shape[1] * ratio), math.ceil(grey.shape[0] * ratio))
+    size = grey.shape[1], grey.shape[0]
+    scanner, windows = Scanner(cascade, *size), 0
+    views, places = [], [np.empty((0, 3), np.int64)]
+    for number, level in enumerate(plan(size, window, _SIZES)):
+        pixels = resize(grey, level.x, level.y)
+        found = scanner.scan(pixels, level.y.length - cascade.height + 1, 1, skipping=False)
+        views.append(np.lib.stride_tricks.sliding_window_view(pixels, window[::-1]))
+        places.append(np.column_stack([np.full(len(found.hits), number), found.hits]))
+        windows += found.windows
+    hits = np.concatenate(places)
+    chosen = hits[random.choice(len(hits), min(wanted, len(hits)), replace=False)]
+    patches = [views[number][y, x] for number, x, y in chosen.tolist()]
+    return np.array(patches, np.uint8).reshape(-1, *window[::-1]), len(hits), windows

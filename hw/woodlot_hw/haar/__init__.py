@@ -1,0 +1,1 @@
+"""The detector: the forest's walkers, with Haar features for a source and stages for a rule."""
