@@ -154,7 +154,7 @@ def test_a_flipped_bit_is_noticed_by_verify_and_at_boot_and_mended_by_loading(de
     [
         (field("version"), b"\x09", "format"),
         (field("inputs"), b"\x63", "malformed"),
-        (field("needs"), b"\x02", "front end"),
+        (field("needs"), b"\x00\x80", "front end"),
         (field("sections") + 8 * Section.NODES, b"\xf0\xff\xff\xff", "malformed"),
     ],
 )
