@@ -12,6 +12,9 @@ from woodlot_hw.soc.config import SocConfig
 SMALL = SocConfig(
     engine=EngineConfig(walkers=1, lane_words=64, columns=16, outputs=8, aligners=0),
     baud=12_500_000,
+    ultrasound=False,
+    accelerometer=False,
+    display=False,
 )
 
 

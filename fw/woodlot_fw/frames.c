@@ -32,13 +32,20 @@ struct message frames_request(void) {
     return (struct message){requests + start, end - start - LINK_CHECKSUM_BYTES};
 }
 
+void frames_sent(void) { wait_while(ACTIVITY_SENDING); }
+
+void frames_announce(const void *message, uint32_t length) {
+    frames_sent();
+    REGISTERS[REGISTER_SEND] = window(message, length);
+}
+
 void *frames_reply_buffer(void) {
-    wait_while(ACTIVITY_SENDING);
+    frames_sent();
     return reply;
 }
 
 void frames_reply(uint32_t length) {
     share_ram();
     receive_into(0, sizeof requests);
-    if (length) REGISTERS[REGISTER_SEND] = window(reply, length);
+    if (length) frames_announce(reply, length);
 }

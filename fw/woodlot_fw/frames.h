@@ -19,3 +19,7 @@ void *frames_reply_buffer(void);
 
 /* Send so many bytes of that buffer, if any. */
 void frames_reply(uint32_t length);
+
+/* Send any message. It must stay in place until frames_sent returns. */
+void frames_announce(const void *message, uint32_t length);
+void frames_sent(void);

@@ -1,4 +1,4 @@
-/* The SoC's registers. Only engine.c, flash_port.c, frames.c and main.c touch them. */
+/* The SoC's registers. Files that do not include this also compile for a PC. */
 #pragma once
 
 #include <stdint.h>

@@ -5,6 +5,7 @@
 #include "format/flash.h"
 #include "format/link.h"
 #include "infer.h"
+#include "listener.h"
 #include "model.h"
 #include "soc_config.h"
 #include "store.h"
@@ -82,6 +83,8 @@ static uint32_t dispatch(uint32_t command, struct exchange *exchange) {
     case COMMAND_BEGIN: return begin_update(exchange);
     case COMMAND_WRITE: return write_update(exchange);
     case COMMAND_COMMIT: return commit_update(exchange);
+    case COMMAND_LISTEN: return listener_watch(exchange);
+    case COMMAND_FRAMES: return listener_take_frames(exchange);
     default: return STATUS_UNKNOWN_COMMAND;
     }
 }

@@ -1,17 +1,19 @@
-/* From reset: load the model in flash, then serve the link for ever. */
+/* From reset: load the model in flash, then serve the link and the sensors for ever. */
 #include "format/flash.h"
 #include "format/link.h"
 #include "frames.h"
 #include "hardware.h"
 #include "link.h"
+#include "listener.h"
 #include "model.h"
+#include "panel.h"
 
 extern uint32_t zeroed_start[], zeroed_end[];
 
 static void show(uint32_t lamps) {
     if (model.status == STATUS_OK) lamps |= LAMP_MODEL;
     else if (model.status != FLASH_STATUS_BLANK) lamps |= LAMP_TROUBLE;
-    REGISTERS[REGISTER_LAMPS] = LAMP_RUNNING | lamps;
+    panel_status(LAMP_RUNNING | lamps);
 }
 
 __attribute__((used)) static _Noreturn void run(void) {
@@ -20,8 +22,9 @@ __attribute__((used)) static _Noreturn void run(void) {
     frames_start();
     model_boot();
     for (;;) {
+        listener_poll();
         show(0);
-        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) {}
+        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) listener_poll();
         show(LAMP_WORKING);
         struct message request = frames_request();
         frames_reply(link_serve(request.bytes, request.length, frames_reply_buffer()));

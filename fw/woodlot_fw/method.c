@@ -12,8 +12,6 @@
 /* The readings begin with the cycles from the last input value, and those from the first. */
 #define CLOCK_READINGS 2u
 
-_Alignas(uint32_t) uint16_t method_workspace[METHODS_ROW_CODES];
-
 static uint32_t status;
 static uint32_t *totals;
 

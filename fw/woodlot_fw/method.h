@@ -7,14 +7,14 @@
 
 #include "format/image.h"
 #include "format/methods.h"
+#include "workspace.h"
 
 /* Answer one sample. Gives the label, `outputs` scores of two words each and, unless `readings` is
  * null, the passes' summed readings with the firmware's own time as the cycles. Returns a Status. */
 uint32_t method_run(const uint16_t *codes, uint8_t *label, uint32_t *scores, uint32_t outputs,
                     uint32_t *readings);
 
-/* Free for any use outside method_run. */
-extern uint16_t method_workspace[METHODS_ROW_CODES];
+#define method_workspace (workspace.method)
 
 /* The methods. Each fills the model's scores, which start at zero. */
 void path_nodes(const uint16_t *codes, int64_t *scores);

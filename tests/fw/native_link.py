@@ -29,6 +29,7 @@ from woodlot_hw.tools import run_tool
 
 CONFIG = SocConfig()
 NEED_HARDWARE = {"engine.c", "flash_port.c", "frames.c", "main.c"}
+NEED_HARDWARE |= {"accelerometer.c", "panel.c", "sensors.c"}
 AWKWARD = (0, 1, 4, 5, 0x7F, 0xFF, 0x800, 0xFFFF, 0xC0_0000, 2**31, 2**32 - 5, 2**32 - 1)
 ROOM = 4 * mmap.PAGESIZE
 
@@ -36,7 +37,7 @@ ROOM = 4 * mmap.PAGESIZE
 @functools.cache
 def library():
     files = firmware_files(CONFIG)
-    for name in ("flash_port_native.c", "link_engine_native.c"):
+    for name in ("flash_port_native.c", "link_engine_native.c", "sensors_native.c"):
         files[name] = Path(__file__).with_name(name).read_text()
     flags = ["-std=c11", "-O2", "-shared", "-fPIC", "-fno-strict-aliasing", "-I."]
     flags += ["-fsanitize=undefined", "-fsanitize-trap=undefined", "-fstack-protector-all"]

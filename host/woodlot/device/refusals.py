@@ -33,6 +33,8 @@ _REASONS: dict[int, str] = {
     Status.ENGINE_SILENT: "the engine gave no answer: the image is malformed or damaged",
     Status.NO_RANKS: "the model takes recordings, or rows that only the host can encode",
     Status.MISSING_VALUE: "a feature is NaN, and the model takes no missing values",
+    Status.NO_SENSOR: "the device was built without that sensor",
+    Status.NOT_LISTENING: "the model does not listen to that sensor: train it with --sensor",
     Status.CASCADE_TOO_LARGE: "the cascade is larger than the device holds",
     Status.TOO_MANY_HITS: "one size of window has more hits than the device has room for",
     Status.NO_PIXELS: "no whole frame came from the pixel stream within a second",

@@ -75,6 +75,14 @@ class Pinout:
     leds: str
     #: Driven high, to keep other chips on the board quiet.
     held_high: str = ""
+    #: To the ultrasonic sensor: TX+, TX-, and its ADCs' CS# and SCLK. From it: their three lines.
+    echo_out: str = ""
+    echo_in: str = ""
+    #: To the ADXL362: CS#, SCLK and MOSI. From it: MISO and INT1.
+    accelerometer_out: str = ""
+    accelerometer_in: str = ""
+    #: Segments A to G and the point, then eight anodes from the right. All are lit when low.
+    display: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

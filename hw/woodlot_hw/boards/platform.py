@@ -15,6 +15,7 @@ from .top import Top
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 _DIRECTIONS = {"clock": "i", "reset_n": "i", "uart_rx": "i", "flash_dq": "io"}
+_DIRECTIONS |= {"echo_in": "i", "accelerometer_in": "i"}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import ClockDomain, Elaboratable, Module, Signal
+from amaranth import Cat, ClockDomain, Elaboratable, Module, Signal
 from amaranth.lib import io
 from amaranth.lib.cdc import FFSynchronizer
 
@@ -48,6 +48,19 @@ class Top(Elaboratable):
         ]
         if platform.board.pins.held_high:
             m.d.comb += pad("held_high", "o").o.eq(-1)
+
+        config, sensors = platform.board.config, soc.sensors
+        if config.ultrasound:
+            echo = sensors.echo
+            m.d.comb += pad("echo_out", "o").o.eq(Cat(echo.tx_p, echo.tx_n, echo.cs_n, echo.sclk))
+            m.d.comb += echo.data.eq(pad("echo_in", "i").i)
+        if config.accelerometer:
+            chip = sensors.accelerometer
+            m.d.comb += pad("accelerometer_out", "o").o.eq(Cat(chip.cs_n, chip.sclk, chip.mosi))
+            m.d.comb += Cat(chip.miso, chip.ready_n).eq(pad("accelerometer_in", "i").i)
+        if config.display:
+            display = sensors.display
+            m.d.comb += pad("display", "o").o.eq(Cat(display.segments_n, display.anodes_n))
 
         platform.drive_flash_clock(m, soc.flash.sck)
         for bit, port in enumerate(platform.port("flash_dq")):

@@ -7,7 +7,7 @@ from amaranth import Cat, Const, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..format.image import Section
+from ..format.image import TABLE_BITS, Section
 from ..format.nodes import CODE_BITS, OUTPUT_BITS, SCORE_BITS, WORD_BITS
 
 FLASH_ADDRESS_BITS = 24
@@ -31,7 +31,7 @@ class TableWord(data.Struct):
 
     word: WORD_BITS
     index: 20
-    section: Section
+    section: TABLE_BITS
 
 
 class Options(data.Struct):

@@ -10,6 +10,8 @@ VERSION = 1
 CHECKED_FROM = 8
 SECTION_SLOTS = 24
 SECTION_ALIGNMENT = 4
+#: Enough to name any section that is copied to the engine.
+TABLE_BITS = 4
 
 
 class Section(enum.IntEnum):
@@ -47,6 +49,8 @@ class Section(enum.IntEnum):
     ABOUT = 14
     #: What firmware does around the engine, as :mod:`.methods` lays out. Usually empty.
     METHOD = 15
+    #: Which sensor the model listens to and how its stream is cut. Empty if it listens to none.
+    STREAM = 16
 
 
 class Needs(enum.IntFlag):

@@ -46,6 +46,12 @@ class Command(enum.IntEnum):
     WRITE = 6
     #: A :class:`Commit`. Checks the new image, and makes it the model.
     COMMIT = 7
+    #: A :class:`~.stream.Listen`.
+    LISTEN = 8
+    #: A :class:`~.stream.FrameRun`, then its readings, for a model that listens to the link.
+    FRAMES = 9
+    #: Never asked: it marks what the device says by itself.
+    EVENT = 10
     #: A :class:`Fill`, then its pixels, padded to an even number.
     FILL = 24
     #: A :class:`Detect`, then a ``Job`` for each level. Replies with a :class:`Detected`, then
@@ -82,6 +88,10 @@ class Status(enum.IntEnum):
     NO_RANKS = 43
     #: A raw feature is NaN, and the model takes no missing values.
     MISSING_VALUE = 44
+    #: The device was built without that sensor.
+    NO_SENSOR = 56
+    #: The model listens to no sensor, or frames were sent to one that listens to another.
+    NOT_LISTENING = 57
     #: The cascade has more features, or a taller window, than the detector holds.
     CASCADE_TOO_LARGE = 64
     #: The search found more hits or boxes than the firmware has room for.

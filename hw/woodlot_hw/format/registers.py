@@ -5,7 +5,7 @@ import enum
 from amaranth.lib import data
 from amaranth.lib import enum as shaped
 
-from .image import Section
+from .image import TABLE_BITS
 
 #: Within reach of a load or store that is relative to zero.
 BASE = 0xFFFF_FE00
@@ -65,9 +65,29 @@ class Register(enum.IntEnum):
     #: Read: the first of ``READING_WORDS`` registers that hold the engine's ``Readings``.
     READINGS = 26
 
+    #: Write: :class:`Switch`.
+    SWITCHES = 48
+    #: Read: :class:`Sensed`.
+    SENSED = 49
+    #: Read: take the next reading of the ultrasound or the port: 16 bits and :class:`Popped` flags.
+    READING = 50
+    #: Read, while the ultrasound has a reading: the ``EchoHealth`` of its frame.
+    ECHO_HEALTH = 51
+    #: Write: choose a cell of the coarse map. Read: that cell.
+    MAP_ADDRESS = 52
+    MAP_LEVEL = 53
+    #: Write: exchange a byte with the accelerometer. Read: the byte that came back.
+    SPI_SEND = 54
+    SPI_REPLY = 55
+    #: Write: four glyphs, the leftmost lowest.
+    DISPLAY_LEFT = 56
+    DISPLAY_RIGHT = 57
+
 
 READING_WORDS = 6
 FLASH_DESELECT = 1 << 8
+#: The LEDs from this one up count out the latest gesture, from 1 to 15 and round again.
+GESTURE_LAMP = 4
 
 
 class Activity(enum.IntFlag):
@@ -91,7 +111,7 @@ class Lamp(enum.IntFlag):
     MODEL = 2
     #: It is booting or serving a request. The link sends heartbeats meanwhile.
     WORKING = 4
-    #: There is no model, for a reason other than blank flash.
+    #: There is no model, for a reason other than blank flash; or its sensor has a fault.
     TROUBLE = 8
 
 
@@ -100,6 +120,34 @@ class Taken(enum.IntFlag):
 
     VALID = 1 << 8
     FAULT = 1 << 9
+
+
+class Switch(enum.IntFlag):
+    """What the firmware has turned on."""
+
+    ULTRASOUND = 1
+    PORT = 2
+    ACCELEROMETER = 4
+    #: The accelerometer's chip select.
+    SELECT = 8
+    #: A sensor is being started or a frame dealt with, so a simulator must not rest.
+    AT_WORK = 16
+
+
+class Sensed(enum.IntFlag):
+    """What the sensors have ready."""
+
+    READING = 1
+    ACCELERATION = 2
+    SPI_BUSY = 4
+
+
+class Popped(enum.IntFlag):
+    """The bits of ``Register.READING`` above the reading."""
+
+    #: It ends its frame.
+    LAST = 1 << 16
+    VALID = 1 << 17
 
 
 class Window(data.Struct):
@@ -122,5 +170,5 @@ class Copy(data.Struct):
 
     #: The first RAM address, or the first index in ``section``.
     index: 20
-    section: Section
+    section: TABLE_BITS
     target: Target

@@ -72,6 +72,11 @@ class AdcChips:
         return max(0, len(self._words) - self._state.next_pulse)
 
     @property
+    def playing(self) -> bool:
+        """Whether there is a recording whose last pulse has not been followed by another."""
+        return len(self._words) > 0 and self._state.next_pulse <= len(self._words)
+
+    @property
     def violations(self) -> list[str]:
         """The first few breaches of the rules."""
         return [text.decode() for text in self._state.violations[: self._state.violation_count]]

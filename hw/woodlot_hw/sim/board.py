@@ -12,12 +12,13 @@ from ..soc.config import SocConfig
 from ..soc.firmware import build_firmware
 from .flash_chip import FlashChip
 from .library import build_library
+from .sensors import Sensors
 
 #: The functions of harness.cpp that take a board: their result, and their other arguments.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "close": (None,),
     "reset": (c_bool, c_char_p, c_size_t),
-    "run": (c_bool, c_uint64),
+    "run": (c_bool, c_uint64, c_bool),
     "send": (None, c_char_p, c_size_t),
     "receive": (c_size_t, c_char_p, c_size_t),
     "cycles": (c_uint64,),
@@ -26,11 +27,18 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "trace": (None, c_bool),
     "line": (None, c_uint64),
     "pace": (None, c_uint16),
+    "plug": (None, c_bool, c_void_p, c_void_p),
+    "feed_port": (None, c_void_p, c_size_t),
+    "hurry_sensors": (None, c_bool),
+    "glyphs": (c_void_p,),
+    "echo_on": (c_bool,),
+    "echo_starts": (c_uint64,),
+    "label_delay": (c_uint64,),
 }
 
 
 class SimulationError(Error):
-    """The simulated board broke a rule of its flash chip, or was used after it was closed."""
+    """The simulated board broke a rule of one of its chips, or was used after it was closed."""
 
 
 class Board:
@@ -59,6 +67,7 @@ class Board:
         )
         self._closer = weakref.finalize(self, library.board_close, self._handle)
         self._received = ctypes.create_string_buffer(1 << 16)
+        self.sensors = Sensors(weakref.WeakMethod(self._call), config.clock_hz)
         self.reset()
 
     def close(self) -> None:
@@ -68,6 +77,7 @@ class Board:
     def reset(self) -> None:
         """Press the reset button. The flash chip stays in whatever state it was."""
         self.chip.host_reset()
+        self.sensors.host_reset()
         if not self._call("reset", self.firmware, len(self.firmware)):
             raise ToolError("this Verilator hides the SoC's RAM from the harness")
 
@@ -78,9 +88,11 @@ class Board:
 
     def run(self, cycles: int) -> bool:
         """Pass at most so many cycles. Returns whether the board is now waiting for the host."""
-        resting = self._call("run", cycles)
+        resting = self.sensors.run(cycles)
         if self.chip.violations:
             raise SimulationError(f"the SoC broke a rule of the flash: {self.chip.violations[0]}")
+        if violations := self.sensors.violations:
+            raise SimulationError(f"the SoC broke a rule of a sensor: {violations[0]}")
         return resting
 
     def send(self, data: bytes) -> None:

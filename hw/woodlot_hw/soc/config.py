@@ -9,6 +9,7 @@ from ..format.store import AREA_ALIGNMENT, AREA_LIMIT, DEFAULT_AREA_START
 DEFAULT_BAUD = 1_000_000
 _LEAST_CYCLES_PER_BIT = 8
 _BAUD_TOLERANCE = 0.02
+_RAM_SIZES = range(44 * 1024, 65 * 1024, 4 * 1024)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,9 @@ class SocConfig:
     model_start, model_end
         The flash addresses between which models are kept. Nothing outside them is ever written.
     ram_bytes
-        Memory for the firmware, its stack and the link's buffers.
+        Memory for the firmware, its stack and its buffers.
+    ultrasound, accelerometer, display
+        Whether to build the ultrasonic front end, the ADXL362's port and the display's scanner.
     """
 
     engine: EngineConfig = field(default_factory=EngineConfig)
@@ -37,7 +40,10 @@ class SocConfig:
     flash_hz: int = 25_000_000
     model_start: int = DEFAULT_AREA_START
     model_end: int = AREA_LIMIT
-    ram_bytes: int = 32 * 1024
+    ram_bytes: int = 44 * 1024
+    ultrasound: bool = True
+    accelerometer: bool = True
+    display: bool = True
 
     def __post_init__(self) -> None:
         cycles = self.cycles_per_bit
@@ -50,8 +56,8 @@ class SocConfig:
             raise Error("the model area must lie in the first 16 MiB of flash")
         if self.model_start % AREA_ALIGNMENT or self.model_end % AREA_ALIGNMENT:
             raise Error("the model area must start and end on multiples of 256 KiB")
-        if self.ram_bytes not in (1 << 15, 1 << 16):
-            raise Error(f"ram_bytes must be 32 or 64 KiB, not {self.ram_bytes}")
+        if self.ram_bytes not in _RAM_SIZES:
+            raise Error(f"ram_bytes must be 44 to 64 KiB in steps of 4, not {self.ram_bytes}")
 
     @property
     def cycles_per_bit(self) -> int:

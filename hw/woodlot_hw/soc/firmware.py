@@ -17,7 +17,7 @@ from .config import SocConfig
 
 SOURCES = Path(woodlot_fw.__file__).parent
 _FLAGS = (
-    *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+zicsr"),
+    *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+zicsr", "-mrelax"),
     *("-std=c11", "-Os", "-ffreestanding", "-fno-strict-aliasing", "-Wall", "-Wextra", "-Werror"),
     *("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-Wl,-T,firmware.ld", "-I."),
 )
@@ -32,6 +32,7 @@ def firmware_files(config: SocConfig) -> dict[str, str]:
         "front_ends": config.engine.front_ends,
         "lane_shift": LANE_SHIFT,
         "schedules": len(Schedule),
+        "schedule_best_first": Schedule.BEST_FIRST,
         "schedule_all": Schedule.ALL,
     }
     defines = [f"#define SOC_{name.upper()} {value:d}u\n" for name, value in constants.items()]

@@ -1,13 +1,15 @@
 """The SoC's memory: firmware, stack and the link's buffers."""
 
 import struct
+from collections.abc import Iterator
 from typing import Any
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from ..pipeline import delayed
 from .bus import Bus
 
 #: A port that nothing else competes for, as seen by its reader: ``data`` is the word whose
@@ -20,7 +22,7 @@ class Ram(wiring.Component):
     """``size`` bytes that begin with ``contents``, shared by ``ports`` initiators and a reader.
 
     An access is done three cycles after it is granted. One is granted every cycle, to the lowest
-    port that waits. Addresses wrap.
+    port that waits.
     """
 
     def __init__(self, *, size: int, contents: bytes, ports: int) -> None:
@@ -30,31 +32,52 @@ class Ram(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        # The simulator finds the memory by this name, to put the firmware in it.
-        m.submodules.system_ram = memory = Memory(shape=32, depth=self._size // 4, init=self._words)
-        writer, reader = memory.write_port(granularity=8), memory.read_port()
+        address, write, written = Signal(14), Signal(4), Signal(32)
 
         granted, reading, done = (
             Signal(len(self.ports), name=name) for name in ("granted", "reading", "done")
         )
         waiting = Cat(port.request for port in self.ports) & ~(granted | reading | done)
-        m.d.sync += [granted.eq(0), reading.eq(granted), done.eq(reading), writer.en.eq(0)]
+        m.d.sync += [granted.eq(0), reading.eq(granted), done.eq(reading), write.eq(0)]
         for number, port in reversed(list(enumerate(self.ports))):
             with m.If(waiting[number]):
                 m.d.sync += [
                     granted.eq(1 << number),
-                    writer.addr.eq(port.address),
-                    writer.en.eq(port.write),
-                    writer.data.eq(port.write_data),
+                    address.eq(port.address),
+                    write.eq(port.write),
+                    written.eq(port.write_data),
                 ]
-        m.d.comb += [reader.addr.eq(writer.addr), reader.en.eq(writer.en == 0)]
 
         word = Signal(32, reset_less=True)
-        m.d.sync += word.eq(reader.data)
+        for number, (first, depth) in enumerate(_banks(self._size // 4)):
+            memory = Memory(shape=32, depth=depth, init=self._words[first : first + depth])
+            # The simulator finds the first bank by this name, to put the firmware in it.
+            m.submodules[f"bank{number}" if number else "system_ram"] = memory
+            writer = memory.write_port(granularity=8)
+            reader, burst = memory.read_port(), memory.read_port()
+            bits = len(writer.addr)
+            here, burst_here = (at[bits:] == first >> bits for at in (address, self.burst.address))
+            m.d.comb += [
+                writer.addr.eq(address),
+                writer.en.eq(Mux(here, write, 0)),
+                writer.data.eq(written),
+                reader.addr.eq(address),
+                reader.en.eq(writer.en == 0),
+                burst.addr.eq(self.burst.address),
+            ]
+            with m.If(delayed(m, here) if number else 1):
+                m.d.sync += word.eq(reader.data)
+            with m.If(delayed(m, burst_here) if number else 1):
+                m.d.sync += self.burst.data.eq(burst.data)
         for number, port in enumerate(self.ports):
             m.d.comb += [port.done.eq(done[number]), port.read_data.eq(word)]
-
-        burst = memory.read_port()
-        m.d.comb += burst.addr.eq(self.burst.address)
-        m.d.sync += self.burst.data.eq(burst.data)
         return m
+
+
+def _banks(words: int) -> Iterator[tuple[int, int]]:
+    """First words and depths, in powers of two: a synthesiser would round any other depth up."""
+    first = 0
+    while first < words:
+        depth = 1 << (words - first).bit_length() - 1
+        yield first, depth
+        first += depth

@@ -28,6 +28,7 @@ from .feeder import Feeder
 from .frames import Deframer, Framer
 from .ram import Ram
 from .registers import Registers
+from .sensing import SensorPins, SensorProbes, wire_sensors
 from .timer import Timer
 
 #: Cycles for which the engine is held in reset, or clocked after its options were written.
@@ -35,22 +36,25 @@ _SETTLING = 8
 
 
 class System(wiring.Component):
-    """The CPU running ``firmware``, its RAM, the link, the flash controller and the engine.
+    """The CPU running ``firmware``, its RAM, the link, the flash, the engine and the sensors.
 
     The engine has a reset of its own, but runs on the same clock as the rest. If ``gated``, it runs
     on ``engine_clk`` instead, so that a simulator can skip the edges before which ``engine_awake``
-    is low: they would change nothing. While ``working`` is low, only the host can start anything.
+    is low: they would change nothing. While ``working`` is low, only the host or a sensor can
+    start anything.
     """
 
     from_host: In(stream.Signature(8))
     to_host: Out(stream.Signature(8))
     flash: Out(FlashPins)
     leds: Out(8)
+    sensors: Out(SensorPins)
 
     timer_pace: In(16, init=1)
     engine_clk: In(1)
     engine_awake: Out(1)
     working: Out(1)
+    probes: Out(SensorProbes)
 
     def __init__(self, config: SocConfig, firmware: bytes, *, gated: bool = False) -> None:
         self._config, self._firmware, self._gated = config, firmware, gated
@@ -86,6 +90,8 @@ class System(wiring.Component):
         self._wire_link(m, registers, deframer, framer)
         self._wire_flash(m, registers, flash, copier, engine, domain.rst)
         self._wire_engine(m, registers, engine, feeder, domain.rst)
+        sensing = wire_sensors(m, registers, config, self.sensors, self.probes, gated=self._gated)
+        m.d.comb += self.working.eq(framer.heartbeat | framer.sending | deframer.held | sensing)
 
         m.d.comb += timer.pace.eq(self.timer_pace)
         registers.reads(Register.CYCLES, timer.cycles)
@@ -111,7 +117,6 @@ class System(wiring.Component):
             framer.send.eq(registers.strobe(Register.SEND)),
             framer.window.eq(registers.written),
             framer.heartbeat.eq((self.leds & Lamp.WORKING.value).any()),
-            self.working.eq(framer.heartbeat | framer.sending | deframer.held),
         ]
 
     def _wire_flash(

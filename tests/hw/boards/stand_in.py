@@ -6,6 +6,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from woodlot_hw.flash.ports import FlashPins
+from woodlot_hw.soc.sensing import SensorPins
 
 
 class StandIn(wiring.Component):
@@ -18,6 +19,7 @@ class StandIn(wiring.Component):
     tx: Out(1)
     leds: Out(8)
     flash: Out(FlashPins)
+    sensors: Out(SensorPins)
 
     def __init__(self, adders=1, extra=None):
         self.adders, self.extra = adders, extra

@@ -31,7 +31,30 @@ def published(platform, *, reset, flash, leds):
     }
 
 
+def pmod_jd(platform):
+    """Where docs/standalone.md has the ultrasonic sensor wired."""
+    pins = platform.connectors["pmod", 3].mapping
+    return {
+        "echo_out": [pins[number] for number in ("7", "10", "1", "4")],
+        "echo_in": [pins[number] for number in ("2", "3", "8")],
+    }
+
+
+def accelerometer_and_display(platform):
+    chip, segments = (
+        {part.name: part.ios[0].names[0] for part in platform.lookup(name).ios}
+        for name in ("accelerometer", "display_7seg")
+    )
+    return {
+        "accelerometer_out": [chip["cs"], chip["clk"], chip["copi"]],
+        "accelerometer_in": [chip["cipo"], chip["int"]],
+        "display": [segments[name] for name in [*"abcdefg", "dp"]]
+        + platform.lookup("display_7seg_an").ios[0].names,
+    }
+
+
 DDR = published(Nexys4DDRPlatform(), reset="rst", flash="spi_flash_1x", leds=8)
+DDR |= pmod_jd(Nexys4DDRPlatform()) | accelerometer_and_display(Nexys4DDRPlatform())
 DOCUMENTED = {
     "nexys4ddr": DDR,
     # Digilent's Nexys-4-Master.xdc differs from the DDR board's in led[], and has RamCEn, OEn, WEn.
@@ -39,8 +62,16 @@ DOCUMENTED = {
     | {
         "leds": ["T8", "V9", "R8", "T6", "T5", "T4", "U7", "U6"],
         "held_high": ["L18", "H14", "R11"],
+        # It differs in these too: aclSS, SCK, MOSI; aclMISO, Int1; seg[], dp, an[].
+        "accelerometer_out": ["C15", "D15", "B14"],
+        "accelerometer_in": ["D13", "C16"],
+        "display": [
+            *("L3", "N1", "L5", "L4", "K3", "M2", "L6", "M4"),
+            *("N6", "M6", "M3", "N5", "N2", "N4", "L1", "M1"),
+        ],
     },
-    "arty-a7-100": published(ArtyA7_100Platform(), reset="rst", flash="spi_flash_1x", leds=4),
+    "arty-a7-100": published(ArtyA7_100Platform(), reset="rst", flash="spi_flash_1x", leds=4)
+    | pmod_jd(ArtyA7_100Platform()),
     # wifi_gpio0 in ulx3s_v20.lpf.
     "ulx3s": published(ULX3S_85F_Platform(), reset="button_pwr", flash="spi_flash", leds=8)
     | {"held_high": ["L2"]},

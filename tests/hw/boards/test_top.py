@@ -8,6 +8,7 @@ from amaranth.sim import Simulator
 
 from woodlot_hw.boards import BOARDS, top
 from woodlot_hw.flash.ports import FlashPins
+from woodlot_hw.soc.sensing import SensorPins
 
 
 class Counter(wiring.Component):
@@ -17,6 +18,7 @@ class Counter(wiring.Component):
     tx: Out(1)
     leds: Out(8)
     flash: Out(FlashPins)
+    sensors: Out(SensorPins)
 
     def elaborate(self, platform):
         m = Module()

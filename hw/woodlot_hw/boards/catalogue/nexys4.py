@@ -17,6 +17,12 @@ BOARD = Board(
         leds="T8 V9 R8 T6 T5 T4 U7 U6",
         # The RAM's CE#, OE# and WE#, which would be pulled low if left unused.
         held_high="L18 H14 R11",
+        # Pmod JD.
+        echo_out="H2 F3 H4 G3",
+        echo_in="H1 G1 G4",
+        accelerometer_out="C15 D15 B14",
+        accelerometer_in="D13 C16",
+        display="L3 N1 L5 L4 K3 M2 L6 M4  N6 M6 M3 N5 N2 N4 L1 M1",
     ),
     # openFPGALoader has no entry for this board; its successor has the same FPGA and cable.
     programmer="nexys_a7_100",

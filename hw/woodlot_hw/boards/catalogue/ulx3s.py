@@ -27,5 +27,8 @@ BOARD = Board(
         clock_hz=65_000_000,
         # Just past the largest bitstream, because some of these boards have only 4 MiB.
         model_start=0x28_0000,
+        ultrasound=False,
+        accelerometer=False,
+        display=False,
     ),
 )

@@ -11,6 +11,13 @@ set_property BITSTREAM.CONFIG.CONFIGRATE 26 [current_design]
 # These inputs go into synchronisers, and nothing samples these outputs on our clock.
 set_false_path -from [get_ports {reset_n_0__io uart_rx_0__io}]
 set_false_path -to [get_ports {uart_tx_0__io leds_0__io[*]}]
+# The sensors' lines are sampled many cycles after they change, and the display is only looked at.
+{% for name in ("echo_in", "accelerometer_in") if platform.board.pins[name] %}
+set_false_path -from [get_ports {{ "{" ~ name ~ "_0__io[*]}" }}]
+{% endfor %}
+{% for name in ("echo_out", "accelerometer_out", "display") if platform.board.pins[name] %}
+set_false_path -to [get_ports {{ "{" ~ name ~ "_0__io[*]}" }}]
+{% endfor %}
 
 # The flash, at its fastest clock: two cycles high, then two low. Vivado times SCK only as far as
 # STARTUPE2, so the 0.5 to 7.5 ns from there to the pin is part of every delay below, as is up to
