@@ -119,7 +119,7 @@ def rejection(arguments: argparse.Namespace) -> Iterator[list[str]]:
         X, y, unseen, truth = load(arguments.folder, name)
         rows = []
         for label in np.unique(y):
-            model = GestureForest(reject=True).fit(take(X, y != label), y[y != label])
+            model = GestureForest(reject=True, n_jobs=-1).fit(take(X, y != label), y[y != label])
             answers, known = model.predict(unseen), truth != label
             is_none = answers == model.classes_[-1]
             rows.append([is_none[~known], is_none[known], (answers == truth)[known]])

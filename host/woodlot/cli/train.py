@@ -1,4 +1,4 @@
-"""``woodlot train``: train a gesture recogniser or another kind of model, judge it and compile it."""
+"""``woodlot train``: train a gesture recogniser or another model, judge it and compile it."""
 
 import argparse
 import sys
@@ -21,7 +21,10 @@ from ..learn import PAPER_RECIPE, GestureForest
 from ..learn.evaluation import Evaluation, evaluate, plan_evaluation
 from ..learn.folds import take
 from ..report import render_report
+from ..stream import Sensor, with_listening
+from ..stream.section import section_bytes
 from .kinds import add_kind_options, train_kind
+from .listening import add_listening_options, listening_for
 from .output import add_json_option, cycles_and_time, report
 from .reading import add_data_options, read_data
 
@@ -62,12 +65,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max-bytes", metavar="N", type=int, help="keep the image this small")
     group.add_argument("--jobs", metavar="N", type=int, default=-1, help="cores (default: all)")
     add_kind_options(parser)
+    add_listening_options(
+        parser,
+        [sensor.name.lower() for sensor in Sensor],
+        "what a board that holds the model listens to (default: what `record` used, or none)",
+    )
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     _check_outputs(arguments)
     if arguments.kind != "gestures" or arguments.settings:
+        if arguments.sensor:
+            raise Error("only a gesture model can listen to a sensor: leave out --sensor")
         return train_kind(arguments)
     data = read_data(arguments, "recordings")
     for note in data.notes:
@@ -82,17 +92,21 @@ def run(arguments: argparse.Namespace) -> None:
         skip=arguments.no_evaluation,
     )
     X, y, people = (take(part, plan.training) for part in (data.X, data.y, data.subjects))
-    model = _model(arguments, data)
+    model, listening = _model(arguments, data), listening_for(arguments, data)
     if arguments.max_bytes is None:
         image = compile_gestures(model.fit(X, y, people))
     else:
-        model, image = fit_within(model, arguments.max_bytes, X, y, people)
+        kept = section_bytes(len(set(y)) + bool(model.reject)) if listening else 0
+        model, image = fit_within(model, arguments.max_bytes - kept, X, y, people)
+    if listening:
+        image = with_listening(image, listening)
     image.save(arguments.output)
     evaluation = evaluate(model, plan, data.X, data.y, data.subjects)
     if arguments.report:
         page = render_report(arguments.output.name, model, image, evaluation, X, y, data.notes)
         write_whole(arguments.report, page)
     figures = _figures(model, image, evaluation) | {"notes": data.notes}
+    figures["listens_to"] = listening and str(listening)
     report(arguments, figures, _lines(arguments, figures, evaluation))
 
 
@@ -182,6 +196,8 @@ def _lines(
     )
     latency = cycles_and_time(figures["estimated_cycles"], BOARDS[_BOARD].config.clock_hz)
     lines["latency"] = f"{latency} on the {_BOARD}, estimated"
+    if figures["listens_to"]:
+        lines["listens to"] = figures["listens_to"]
     if arguments.report:
         lines["report"] = str(arguments.report)
     return lines

@@ -13,7 +13,7 @@ from .gestures import compile_gestures
 _FULL = 0.9
 _TRIES = 5
 #: The shape of a small forest: a tree has about this many splits for each tree that there is.
-_SPLITS_PER_TREE = 1.0
+_SPLITS_PER_TREE = 0.5
 
 
 def fit_within(

@@ -22,7 +22,8 @@ class Recordings(NamedTuple):
 
 def column_names(X: Any) -> list[str] | None:
     """The names of the channels, if the recordings are DataFrames with names for columns."""
-    columns = getattr(next(iter(X), None), "columns", None) if isinstance(X, Iterable) else None
+    is_listed = isinstance(X, Sequence) or getattr(X, "ndim", None) == 1
+    columns = getattr(next(iter(X), None), "columns", None) if is_listed else None
     if columns is None or not all(isinstance(name, str) for name in columns):
         return None
     return list(columns)
@@ -35,7 +36,11 @@ def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = No
     """
     if isinstance(X, str | bytes) or not isinstance(X, Iterable) or hasattr(X, "columns"):
         raise DataError(f"{_EXPECTED}, not {type(X).__name__}")
-    if isinstance(X, np.ndarray) and X.dtype != object and X.ndim != 3 and X.shape != (0,):
+    if (
+        isinstance(X, np.ndarray)
+        and X.ndim != 3
+        and (X.ndim != 1 or (X.size and X.dtype != object))
+    ):
         raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}")
     if isinstance(X, np.ndarray) and X.ndim == 3 and len(X):
         _checked(X[0], 0, channels, None)
@@ -84,5 +89,5 @@ def _numbers(values: Any, what: str) -> NDArray[Any]:
             raise TypeError(f"found {array.dtype.name}")
         narrow = np.can_cast(array.dtype, np.float32)
         return array.astype(np.float32 if narrow else np.float64, copy=False)
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise DataError(f"{what} must hold real numbers alone: {error}") from error
