@@ -12,6 +12,7 @@ from scipy.signal import spectrogram
 
 import woodlot
 from woodlot import echoes
+from woodlot.features.ultrasound import process
 from woodlot.features.ultrasound.doppler import range_doppler_maps
 from woodlot.features.ultrasound.measures import measure_maps
 from woodlot.learn.folds import every_third_person, take
@@ -35,6 +36,13 @@ def simulated(people: int, repetitions: int) -> None:
         f"{right.mean():.1%} of {len(right)}"
     )
     print("  " + ", ".join(f"{g} {right[y[test] == g].mean():.0%}" for g in echoes.GESTURES))
+
+
+def rest(minutes: int) -> None:
+    rooms = (echoes.rest(echoes.Person.random(seed), 60.1, seed) for seed in range(minutes))
+    features = np.concatenate([process(samples).features for samples in rooms])
+    moving = features.any(axis=1).sum()
+    print(f"simulated, {minutes} minutes of empty rooms: {moving} of {len(features)} frames move")
 
 
 def doppler_stage(path: Path) -> None:
@@ -95,6 +103,7 @@ def main() -> None:
     folder = parser.parse_args().data
     simulated(people=90, repetitions=3)
     simulated(people=9, repetitions=10)
+    rest(minutes=10)
     if folder:
         doppler_stage(folder / "airware_iq.npz")
         feature_stage(folder / "mgesture_range_doppler.npz")

@@ -59,7 +59,7 @@ def recordings(
     A recording runs from the first to the last frame that shows the hand. Subject n is
     ``Person.random(seed + n)``.
     """
-    X, y, subjects = [], [], []
+    X = []
     for subject in range(people):
         person = Person.random(seed + subject)
         for repetition in range(repetitions):
@@ -68,9 +68,8 @@ def recordings(
             for first, last in spans:
                 seen = first + np.flatnonzero(features[first : last + 1, MOVEMENT].any(axis=1))
                 X.append(features[seen[0] : seen[-1] + 1])
-            y += GESTURES
-            subjects += [subject] * len(GESTURES)
-    return X, np.array(y), np.array(subjects)
+    subjects = np.arange(people).repeat(repetitions * len(GESTURES))
+    return X, np.tile(GESTURES, people * repetitions), subjects
 
 
 def _silence(seconds: float) -> NDArray[np.float64]:
