@@ -25,6 +25,8 @@ COMMANDS = {
     "flash": "write a bitstream and a model to a board over USB",
     "doctor": "check the tools, the cable and the board",
     "export": "write the core as Verilog, for a design of your own",
+    "record": "prompt for gestures on a board's sensor, and save them for train",
+    "live": "show what a board recognises as it happens",
     "serve": "run a simulated board behind a serial port",
 }
 _INTERRUPTED = 130

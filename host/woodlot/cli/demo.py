@@ -12,10 +12,17 @@ _FROM_FLASH = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sensor", choices=["ultrasound"], help="run from simulated echoes to the display instead"
+    )
     add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.sensor:
+        from .echo_demo import run_echo_demo
+
+        return run_echo_demo(arguments)
     image, X, y, description = train_recogniser()
     with connect("sim") as device:
         runs = [

@@ -12,6 +12,7 @@ from ..device.estimate import estimate
 from ..image import Image
 from ..image.capacity import shortfalls, words_on_chip
 from ..image.cascades import aperture, is_cascade
+from ..stream import listening_of
 from .output import add_json_option, cycles_and_time, report
 
 _MOST_NAMES = 12
@@ -46,6 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
         lines["labels"] = _some(about["labels"])
     if about.get("features"):
         lines["channels" if image.outline.aligned else "features"] = _some(about["features"])
+    if listening := listening_of(image):
+        figures["listens_to"] = asdict(listening) | {"sensor": listening.sensor.name.lower()}
+        lines["listens to"] = str(listening)
     lines["inputs"] = f"{image.header.inputs:,} codes a sample"
     lines["trees"] = f"{image.trees:,}, with {image.decision_nodes:,} decision nodes"
     lines["size"] = f"{size:,} bytes"

@@ -4,6 +4,9 @@ import argparse
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
+
+from ..errors import DataError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--port",
         type=int,
         help="listen on this loopback TCP port, 0 for any, rather than on a pseudo-terminal",
+    )
+    group = parser.add_argument_group("sensors", "Each plays from its start when it is started.")
+    group.add_argument(
+        "--accelerometer", type=Path, metavar="LOG", help="frames of x, y and z, 235 to the g"
+    )
+    group.add_argument(
+        "--ultrasound", type=Path, metavar="FILE.npy", help="the ADCs' words: (pulses, 32, 3)"
     )
 
 
@@ -37,6 +47,25 @@ def run(arguments: argparse.Namespace) -> None:
         closing(Board(SocConfig(), FlashChip(part, memory=cells))) as board,
         suppress(KeyboardInterrupt),
     ):
+        _plug_in(board.sensors, arguments)
         print(port.name, flush=True)
         print(f"The flash is {arguments.flash}. Press Ctrl-C to stop.", file=sys.stderr)
         serve(board, port)
+
+
+def _plug_in(sensors: Any, arguments: argparse.Namespace) -> None:
+    import numpy as np
+
+    from ..data import read
+    from ..stream.settings import whole_readings
+
+    def frames(path: Path) -> Any:
+        return read(path, kind="recordings").X
+
+    if arguments.accelerometer:
+        sensors.play_accelerations(whole_readings(np.concatenate(frames(arguments.accelerometer))))
+    if arguments.ultrasound:
+        pulses = frames(arguments.ultrasound)
+        if isinstance(pulses, list) or np.any(pulses != np.clip(pulses, 0, 0xFFFF).round()):
+            raise DataError(f"{arguments.ultrasound} does not hold the ADCs' 16-bit words")
+        sensors.play_echoes(pulses.astype(np.uint16))

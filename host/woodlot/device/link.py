@@ -4,7 +4,7 @@ import random
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Protocol
 
 from woodlot_hw.format import link, records
@@ -23,8 +23,12 @@ LONGEST_REPLY = link.REPLY_BYTES - records.size_of(Reply)
 END, _ESCAPE = bytes([link.END]), bytes([link.ESCAPE])
 _ESCAPED_END = bytes([link.ESCAPE, link.ESCAPED_END])
 _ESCAPED_ESCAPE = bytes([link.ESCAPE, link.ESCAPED_ESCAPE])
+#: Goes before a request that overlaps another. The device drops bytes until its firmware has found
+#: room for the next frame, and these can be spared.
+_BREATHER = END * 16
 _HEAD_BYTES = records.size_of(Reply)
 _LONGEST_FRAME = 2 * (link.REPLY_BYTES + CHECKSUM_BYTES)
+_KEPT_EVENTS = 4096
 _SEQUENCES = records.position(Request, "sequence")[1] + 1
 
 
@@ -76,6 +80,8 @@ class Link:
         self.wire, self.repeats = wire, 0
         self._deframer = Deframer()
         self._inbox: deque[bytes] = deque()
+        #: The bodies of the latest things that the device has said by itself.
+        self.unread_events: deque[bytes] = deque(maxlen=_KEPT_EVENTS)
         # A reply meant for an earlier client must not be taken for ours.
         self._sequence = random.SystemRandom().randrange(_SEQUENCES)
 
@@ -98,11 +104,27 @@ class Link:
             for body in islice(unsent, 1 + overlap - len(outstanding)):
                 self._sequence = sequence = (self._sequence + 1) % _SEQUENCES
                 head = records.join(Request, sequence=sequence, command=int(command))
-                outstanding[sequence] = frame(head.to_bytes(_HEAD_BYTES, "little") + body)
+                request = frame(head.to_bytes(_HEAD_BYTES, "little") + body)
+                outstanding[sequence] = _BREATHER * bool(outstanding) + request
                 self.wire.send(outstanding[sequence])
             if not outstanding:
                 return
             yield self._oldest_reply(command, outstanding)
+
+    def events(self, *, wait: bool = True) -> Iterator[bytes]:
+        """The unread events and, with ``wait``, those that come while the wire listens once."""
+        for data in chain([b""], self.wire.listen() if wait else ()):
+            self._sort(data)
+            while self.unread_events:
+                yield self.unread_events.popleft()
+
+    def _sort(self, data: bytes) -> None:
+        for message in self._deframer.feed(data):
+            head = int.from_bytes(message[:_HEAD_BYTES], "little")
+            if records.pick(Reply, "command", head) == Command.EVENT | REPLIED:
+                self.unread_events.append(message[_HEAD_BYTES:])
+            else:
+                self._inbox.append(message)
 
     def _oldest_reply(self, command: Command, outstanding: dict[int, bytes]) -> bytes:
         oldest = next(iter(outstanding))
@@ -132,6 +154,6 @@ class Link:
         while self._inbox:
             yield self._inbox.popleft()
         for data in self.wire.listen():
-            self._inbox += self._deframer.feed(data)
+            self._sort(data)
             while self._inbox:
                 yield self._inbox.popleft()

@@ -1,0 +1,67 @@
+"""The file that ``woodlot record`` writes: recordings for ``train``, and how they were cut."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+from zipfile import is_zipfile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data import read
+from ..errors import DataError, ModelError
+from ..files import write_whole
+from .settings import CHANNELS, Listening
+
+_KEY = "woodlot_listening"
+
+
+@dataclass
+class Takes:
+    """Recordings, each with its gesture and its person."""
+
+    listening: Listening
+    recordings: list[NDArray[Any]] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a file that :meth:`save` wrote."""
+        data = read(path, kind="recordings")
+        listening = saved_listening(path)
+        if listening is None or data.y is None or data.subjects is None:
+            raise DataError(f"{path} was not made by `woodlot record`: choose another name")
+        return cls(listening, list(data.X), data.y.tolist(), data.subjects.tolist())
+
+    def add(self, recording: NDArray[Any], label: str, person: str) -> None:
+        """Keep one more."""
+        self.recordings.append(recording)
+        self.labels.append(label)
+        self.people.append(person)
+
+    def save(self, path: Path) -> None:
+        """Write an .npz file, whole or not at all."""
+        arrays: dict[str, Any] = {
+            "X": np.concatenate(self.recordings).astype(np.int16),
+            "lengths": [len(recording) for recording in self.recordings],
+            "y": self.labels,
+            "subject": self.people,
+            _KEY: np.frombuffer(self.listening.to_bytes(), np.uint8),
+        }
+        if names := CHANNELS.get(self.listening.sensor):
+            arrays["channel_names"] = names
+        np.savez(file := io.BytesIO(), **arrays)
+        write_whole(path, file.getvalue())
+
+
+def saved_listening(path: Path) -> Listening | None:
+    """How a file's recordings were cut, if ``record`` made it. Call ``read`` on it first."""
+    if path.suffix.lower() != ".npz" or not is_zipfile(path):
+        return None
+    with np.load(path, allow_pickle=False) as arrays:
+        try:
+            return Listening.from_bytes(arrays[_KEY].tobytes()) if _KEY in arrays else None
+        except ModelError as error:
+            raise DataError(f"{path} has impossible sensor settings: {error}") from None

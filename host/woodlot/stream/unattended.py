@@ -1,0 +1,50 @@
+"""Run a simulated board with no host, and see what it shows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from woodlot_hw.format import records
+from woodlot_hw.format.link import Reply
+from woodlot_hw.format.registers import GESTURE_LAMP
+from woodlot_hw.format.store import install
+from woodlot_hw.sim.board import Board
+from woodlot_hw.sim.flash_chip import FlashChip
+from woodlot_hw.soc.config import SocConfig
+
+from ..device.link import Deframer
+from ..image import Image
+from .events import Frame, Gesture, Trouble, read_event
+
+#: Shorter than the time between a gesture and the next movement, however hurried.
+_SLICE_CYCLES = 1 << 11
+
+
+class Shown(NamedTuple):
+    """An event on the UART, and what the pins showed by then."""
+
+    event: Gesture | Trouble | Frame
+    glyphs: bytes
+    #: The number on the upper four LEDs.
+    leds: int
+    #: For a gesture: cycles from its completing frame's last sample to the LEDs changing.
+    delay: int
+
+
+def board_holding(image: Image) -> Board:
+    """A simulated Nexys4 with the image in its flash, at the moment that it is switched on."""
+    config, chip, raw = SocConfig(), FlashChip(), bytes(image)
+    address = install(raw, start=config.model_start, end=len(chip.memory))
+    chip.memory[address : address + len(raw)] = np.frombuffer(raw, np.uint8)
+    return Board(config, chip)
+
+
+def look_on(board: Board) -> Iterator[Shown]:
+    """Send the board nothing, and run it until its sensor has nothing left to play."""
+    deframer, resting = Deframer(), False
+    while not resting:
+        resting = board.run(_SLICE_CYCLES)
+        for message in deframer.feed(board.receive()):
+            event, sensors = read_event(message[records.size_of(Reply) :]), board.sensors
+            yield Shown(event, sensors.glyphs, board.lamps >> GESTURE_LAMP, sensors.label_delay)
