@@ -22,10 +22,6 @@ _Static_assert(sizeof *work <= sizeof method_workspace, "the tables do not fit")
 #define KEEP_BRANCH(value) __asm__ volatile("" : "+r"(value))
 
 static inline uint32_t square(int32_t difference) {
-    if (difference < 0) {
-        KEEP_BRANCH(difference);
-        difference = -difference;
-    }
     return work->tables.squares[(uint32_t)difference % METHODS_SQUARES];
 }
 
@@ -45,10 +41,9 @@ static uint32_t kernel(const uint16_t *pose, const uint16_t *vector, uint32_t ra
         if (pose[0] == NODES_MISSING) continue;
         uint32_t chord =
             square(pose[0] - vector[0]) + square(pose[1] - vector[1]) + square(pose[2] - vector[2]);
-        const struct arc *arc = &work->tables.arcs[(chord >> METHODS_ARC_SHIFT) % METHODS_ARCS];
-        angles += (uint32_t)arc->intercept + arc->slope * chord;
+        angles += chord + 2 * work->tables.bulges[(chord >> METHODS_BULGE_SHIFT) % METHODS_BULGES];
     }
-    uint32_t exponent = (uint32_t)((uint64_t)angles * rate >> 32);
+    uint32_t exponent = (uint32_t)((uint64_t)(angles << METHODS_ANGLE_SHIFT) * rate >> 32);
     uint32_t entry = exponent >> 8;
     KEEP_BRANCH(entry);
     return entry < METHOD_POWER_STEPS ? method_power(&work->tables.powers[entry], exponent) : 0;

@@ -14,7 +14,7 @@ from amaranth.lib import data
 from .image import Group
 
 #: The firmware's room for the row that it feeds to the engine, and for what it keeps beside it.
-ROW_CODES = 1216
+ROW_CODES = 3584
 
 #: The table of *powers* has 16-bit entries: entry n is 65,535 times two to the power of -n/16.
 POWERS = 258
@@ -34,12 +34,12 @@ TOP_CODE = 255
 LIMBS = 9
 #: A direction is three codes: each component times this, plus this. ``MISSING`` if not known.
 LIMB_RADIUS = 255
-SQUARES = 512
-ARCS = 64
-#: The bits of a squared chord below those that choose its :class:`Arc`.
-ARC_SHIFT = 10
-#: The fraction bits of a squared angle.
-ANGLE_BITS = 24
+SQUARES = 1024
+BULGES = 2048
+#: The bits of a squared chord below those that choose its bulge.
+BULGE_SHIFT = 5
+#: A sum of squared angles is shifted up by this before it meets its rate.
+ANGLE_SHIFT = 8
 
 
 class Method(enum.IntEnum):
@@ -125,19 +125,13 @@ class PosePlan(data.Struct):
     rates: data.ArrayLayout(32, LIMBS + 1)
 
 
-class Arc(data.Struct):
-    """A piece of the line from a squared chord to its squared angle."""
-
-    intercept: signed(32)
-    slope: 32
-
-
 class PoseTables(data.Struct):
-    """What the kernel is looked up in."""
+    """What the kernel is looked up in. A radian, squared, is a quarter of the radius squared."""
 
-    arcs: data.ArrayLayout(Arc, ARCS)
-    #: A quarter of the square of each difference of codes. Three add up to a squared chord.
+    #: By a difference of codes, wrapped: a quarter of its square. Three make a squared chord.
     squares: data.ArrayLayout(16, SQUARES)
+    #: By a squared chord: half of what the squared angle exceeds it by.
+    bulges: data.ArrayLayout(16, BULGES)
     powers: data.ArrayLayout(16, POWERS)
 
 

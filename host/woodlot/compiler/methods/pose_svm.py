@@ -7,9 +7,9 @@ import numpy as np
 from woodlot_hw.format import records
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.methods import (
-    ANGLE_BITS,
-    ARC_SHIFT,
-    ARCS,
+    ANGLE_SHIFT,
+    BULGE_SHIFT,
+    BULGES,
     EXPONENT_BITS,
     LIMB_RADIUS,
     LIMBS,
@@ -23,14 +23,16 @@ from woodlot_hw.format.methods import (
 from ...errors import ModelError
 from ...features.limbs import to_codes
 from ...image import Image
-from ...image.plans import vector_records
+from ...image.plans import as_dtype, vector_records
 from ...learn import PoseSVM
+from ...learn.checks import check_size
 from ..forest import Forest
 from ..packer import pack
 from .parts import describe, powers
 
 _TOP_COEFFICIENT = (1 << 15) - 1
 _RATE_BITS = 32
+_SQUARED_RADIAN = LIMB_RADIUS**2 / 4
 _NO_TREES = Forest(
     inputs=1,
     biases=np.zeros(1, np.int64),
@@ -49,7 +51,9 @@ _NO_TREES = Forest(
 def compile_pose_svm(model: PoseSVM) -> Image:
     """The support vectors are exact; the pose, the kernel and the coefficients are rounded."""
     classes = len(model.classes_)
-    rate = np.log2(np.e) / (2 * model.sigma_**2) * 2.0 ** (_RATE_BITS + EXPONENT_BITS - ANGLE_BITS)
+    check_size(classes, 0)
+    halvings = np.log2(np.e) / (2 * model.sigma_**2 * _SQUARED_RADIAN)
+    rate = halvings * 2.0 ** (_RATE_BITS + EXPONENT_BITS - ANGLE_SHIFT)
     if rate * LIMBS >= 1 << _RATE_BITS:
         raise ModelError(f"sigma={model.sigma_:.3g} is too narrow for a device: use 0.05 or more")
     rates = [0, *(round(rate * LIMBS / known) for known in range(1, LIMBS + 1))]
@@ -63,17 +67,16 @@ def compile_pose_svm(model: PoseSVM) -> Image:
 
 
 def _tables() -> bytes:
-    chords = np.arange(ARCS + 1) << ARC_SHIFT
-    angles = (2 * np.arcsin(np.minimum(np.sqrt(chords) / LIMB_RADIUS, 1))) ** 2 * (1 << ANGLE_BITS)
-    slopes = np.rint(np.diff(angles) / np.diff(chords)).astype(np.int64)
-    intercepts = np.rint(angles[:-1]).astype(np.int64) - slopes * chords[:-1]
-    pieces = zip(intercepts.tolist(), slopes.tolist(), strict=True)
-    return records.pack(
-        PoseTables,
-        arcs=[{"intercept": intercept, "slope": slope} for intercept, slope in pieces],
-        squares=[n * n // 4 for n in range(SQUARES)],
-        powers=powers().tolist(),
+    tables = np.zeros((), as_dtype(PoseTables))
+    differences = np.minimum(np.arange(SQUARES), SQUARES - np.arange(SQUARES))
+    tables["squares"] = np.minimum(differences**2 // 4, 0xFFFF)
+    chords = (np.arange(BULGES) + 0.5) * (1 << BULGE_SHIFT)
+    angles = 2 * np.arcsin(np.minimum(np.sqrt(chords) / LIMB_RADIUS, 1))
+    tables["bulges"], tables["powers"] = (
+        np.rint((angles**2 * _SQUARED_RADIAN - chords) / 2),
+        powers(),
     )
+    return tables.tobytes()
 
 
 def _chain(model: PoseSVM) -> Iterator[bytes]:

@@ -17,8 +17,8 @@ from ..interpreter import Interpreter, Outcome
 Codes = NDArray[np.uint16]
 Numbers = NDArray[np.int64]
 
-#: The firmware's registers are this wide.
-WORD = 0xFFFF_FFFF
+#: The firmware keeps this much of a pass's sums.
+_WORD = 0xFFFF_FFFF
 #: Samples worked on at once.
 _BATCH = 256
 
@@ -77,7 +77,7 @@ class Twin(ABC):
         rows[:, : codes.shape[1]] = codes
         outcome = self._interpreter.restricted(trees).run(rows, Schedule.ALL)
         self._work += outcome[1:]
-        return outcome.scores & WORD
+        return outcome.scores & _WORD
 
 
 def power(table: NDArray[np.uint16], exponents: Numbers) -> Numbers:

@@ -25,7 +25,7 @@ _LEVEL = (1 << SHARE_BITS) // LEVELS
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
 _CODE, _SHARE = 50, 170
 #: Cycles for a weight of a regression, more if its code is not zero, and for one of its classes.
-_WEIGHT, _PRODUCT, _SOFTMAX = 46, 44, 1100
+_WEIGHT, _PRODUCT, _SOFTMAX = 36, 42, 1100
 
 
 class _Scan(NamedTuple):
@@ -97,7 +97,7 @@ class DeepForest(Twin):
         return (powers << SHARE_BITS) // powers.sum(axis=1, keepdims=True)
 
     def cost(self) -> Cost:
-        """Expects a quarter of the codes to be zero; in the worst case none is."""
+        """Expects half of the codes to be zero; in the worst case none is."""
         passes = [trees for scan in self._scans for _ in scan.windows for trees in scan.forests]
         passes += [trees for layer in self._layers for trees in layer.forests]
         moved = self.image.header.inputs + sum(scan.windows.size for scan in self._scans)
@@ -105,7 +105,7 @@ class DeepForest(Twin):
         logits = sum(len(layer.regression) for layer in self._layers)
         shares = len(passes) * self.image.outline.outputs + logits
         fixed = moved * _CODE + shares * _SHARE + logits * _SOFTMAX + weights * _WEIGHT
-        return Cost(fixed + weights * _PRODUCT * 3 // 4, fixed + weights * _PRODUCT, passes)
+        return Cost(fixed + weights * _PRODUCT // 2, fixed + weights * _PRODUCT, passes)
 
 
 def _levels(shares: Numbers) -> Numbers:

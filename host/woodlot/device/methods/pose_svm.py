@@ -2,16 +2,25 @@
 
 import numpy as np
 
-from woodlot_hw.format.methods import ARC_SHIFT, ARCS, LIMBS, SQUARES, Machine, PosePlan, PoseTables
+from woodlot_hw.format.methods import (
+    ANGLE_SHIFT,
+    BULGE_SHIFT,
+    BULGES,
+    LIMBS,
+    SQUARES,
+    Machine,
+    PosePlan,
+    PoseTables,
+)
 from woodlot_hw.format.nodes import MISSING
 
 from ...image.plans import PlanReader, require, vector_records
-from .base import WORD, Codes, Cost, Numbers, Twin, power
+from .base import Codes, Cost, Numbers, Twin, power
 
 #: Cycles to read the tables, to begin a machine, and for a vector's kernel.
-_TABLES, _MACHINE, _KERNEL = 19_000, 1500, 1400
+_TABLES, _MACHINE, _KERNEL = 56_000, 1500, 1050
 #: Cycles for a coefficient, and more if it is not zero.
-_COEFFICIENT, _PRODUCT = 18, 66
+_COEFFICIENT, _PRODUCT = 15, 62
 
 
 class PoseChain(Twin):
@@ -41,18 +50,17 @@ class PoseChain(Twin):
         return scores
 
     def _kernel(self, poses: Codes, vectors: Codes) -> Numbers:
-        squares, arcs = self._tables["squares"].astype(np.int64), self._tables["arcs"]
+        squares, bulges = (self._tables[name].astype(np.int64) for name in ("squares", "bulges"))
         known = poses[:, ::3] != MISSING
         angles = np.zeros((len(poses), len(vectors)), np.int64)
         for limb in range(LIMBS):
             chords = sum(
-                squares[np.abs(poses[:, [code]].astype(np.int32) - vectors[:, code]) % SQUARES]
+                squares[(poses[:, [code]] - vectors[:, code]) % SQUARES]
                 for code in range(3 * limb, 3 * limb + 3)
             )
-            pieces = arcs[(chords >> ARC_SHIFT) % ARCS]
-            angles += (pieces["intercept"] + pieces["slope"] * chords) * known[:, [limb]]
+            angles += (chords + 2 * bulges[(chords >> BULGE_SHIFT) % BULGES]) * known[:, [limb]]
         rates = self._rates[known.sum(axis=1), np.newaxis]
-        exponents = ((angles & WORD).astype(np.uint64) * rates >> 32).astype(np.int64)
+        exponents = ((angles << ANGLE_SHIFT).astype(np.uint64) * rates >> 32).astype(np.int64)
         return power(self._tables["powers"], exponents)
 
     def cost(self) -> Cost:

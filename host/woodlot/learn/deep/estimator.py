@@ -108,7 +108,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         cv: int = 5,
         max_layers: int = 8,
         n_iter_no_change: int = 1,
-        min_samples_split: int = 2,
+        min_samples_split: int = 4,
         input_shape: Sequence[int] | None = None,
         windows: Sequence[int] | str | None = "auto",
         stride: int | None = None,
@@ -155,7 +155,8 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
             self.edges_ = [_edges(X)] * X.shape[1]
 
         chance, least_split = check_random_state(self.random_state), int(self.min_samples_split)
-        with Parallel(self.n_jobs, prefer="threads") as parallel, progress("Growing a deep forest"):
+        threads = Parallel(self.n_jobs, require="sharedmem")
+        with threads as parallel, progress("Growing a deep forest"):
             while True:
                 trainer = Trainer(
                     classes=len(self.classes_),

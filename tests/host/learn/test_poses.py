@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from poses import skeletons
+from scipy.spatial.transform import Rotation
+from sklearn.metrics.pairwise import haversine_distances
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
+
+import woodlot
+from woodlot import PoseSVM
+from woodlot.features.limbs import directions
+from woodlot.learn.poses import squared_distances
+
+X, Y = skeletons(120)
+
+
+def limbs(joints):
+    return directions(joints.reshape(len(joints), -1))
+
+
+def great_circles(one, other):
+    one, other = (angles.reshape(len(angles), -1, 2).swapaxes(0, 1) for angles in (one, other))
+    return sum(haversine_distances(a, b) ** 2 for a, b in zip(one, other, strict=True))
+
+
+def test_it_passes_scikit_learns_checks():
+    check_estimator(PoseSVM(), on_skip=None)
+
+
+@pytest.mark.parametrize("joints", [20, 25, 33])
+def test_directions_ignore_place_size_and_heading_but_not_lean(joints):
+    poses, _ = skeletons(10, joints=joints)
+    turn, lean = (Rotation.from_euler(axis, 1.0).as_matrix() for axis in "yx")
+    np.testing.assert_allclose(limbs(37 * poses @ turn + [5, -2, 9]), limbs(poses), atol=1e-9)
+    moved = ~np.isclose(limbs(poses @ lean), limbs(poses)).all(axis=(0, 2))
+    assert moved.tolist() == [False] * 8 + [True]
+
+
+@pytest.mark.parametrize(
+    ("joints", "places"),
+    [
+        (20, [4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18]),
+        (33, [11, 13, 15, 12, 14, 16, 23, 25, 27, 24, 26, 28]),
+    ],
+)
+def test_a_standing_body_with_its_arms_out_has_the_expected_limbs(joints, places):
+    arms = [(side * x, 5, 1) for side in (1, -1) for x in (1, 2, 3)]
+    legs = [(side, y, 1) for side in (1, -1) for y in (3, 2, 1)]
+    pose = np.zeros((1, joints, 3))
+    pose[0, places] = arms + legs
+    expected = [(1, 0, 0)] * 2 + [(-1, 0, 0)] * 2 + [(0, -1, 0)] * 4 + [(0, 1, 0)]
+    np.testing.assert_allclose(limbs(pose)[0], expected)
+
+
+def test_the_distance_is_the_sum_of_squared_great_circles():
+    angles = np.random.default_rng(0).uniform(-1.5, 1.5, (12, 18))
+    found = squared_distances(directions(angles), directions(angles))
+    np.testing.assert_allclose(found, great_circles(angles, angles), atol=1e-9)
+
+
+def test_each_link_of_the_chain_is_an_svm_against_the_classes_that_follow():
+    labels = np.arange(90) % 3
+    angles = np.random.default_rng(0).normal(labels[:, None] * [0.3, 0.2, 0, 0.5], 0.2)
+    model = PoseSVM(C=1, sigma=0.5).fit(angles, labels)
+    gram, left = np.exp(-2 * great_circles(angles, angles)), np.ones(90, bool)
+    for label, values in zip(model.order_, model.chain_values(angles).T, strict=False):
+        machine = SVC(kernel="precomputed").fit(gram[np.ix_(left, left)], labels[left] == label)
+        np.testing.assert_allclose(values, machine.decision_function(gram[:, left]), atol=0.03)
+        left &= labels != label
+
+
+def test_the_most_distinct_class_goes_first():
+    labels = np.arange(60) % 3
+    angles = np.random.default_rng(0).normal(np.array([0, 1.2, 0.1])[labels, None], 0.1)
+    assert PoseSVM().fit(angles, labels).order_[0] == 1
+
+
+def test_an_indefinite_gram_matrix_is_reported_and_shifted():
+    ring = np.column_stack([np.zeros(60), np.linspace(-np.pi, np.pi, 60, endpoint=False)])
+    labels = ring[:, 1] >= 0
+    shifted, kept = (
+        PoseSVM(sigma=3, indefinite=how).fit(ring, labels) for how in ("shift", "keep")
+    )
+    least = np.linalg.eigvalsh(np.exp(-great_circles(ring, ring) / 18))[0]
+    assert shifted.least_eigenvalue_ == pytest.approx(least, rel=0.05)
+    assert least < -1
+    assert len(shifted.support_vectors_) > len(kept.support_vectors_)
+    assert shifted.score(ring, labels) > 0.95
+
+
+@pytest.mark.parametrize("lost", [np.nan, 0])
+def test_a_missing_joint_costs_only_its_own_limbs(lost):
+    gaps = X.copy()
+    gaps[::2, 6], gaps[1::4, 12] = lost, lost
+    unknown = np.isnan(limbs(gaps)).any(axis=2)
+    assert [np.flatnonzero(row).tolist() for row in unknown[:4]] == [[1], [4], [1], []]
+    assert PoseSVM().fit(X, Y).score(gaps, Y) > 0.9
+    assert PoseSVM().fit(gaps, Y).score(X, Y) > 0.9
+
+
+def test_a_pose_without_a_torso_and_an_unknown_skeleton_are_refused():
+    gaps = X.copy()
+    gaps[7, [4, 8]] = np.nan
+    with pytest.raises(woodlot.DataError, match="pose 7 has no torso"):
+        PoseSVM().fit(X, Y).predict(gaps)
+    with pytest.raises(woodlot.DataError, match="51 values"):
+        PoseSVM().fit(X[:, :17], Y)
