@@ -86,7 +86,8 @@ class Trainer:
         def measure(seeds: Any) -> Floats:
             return self.grow(columns, labels, everything, False, seeds)[1]
 
-        gains = sum(self.parallel(delayed(measure)(self._seeds(trees)) for _ in range(forests)))
+        each = self.parallel(delayed(measure)(self._seeds(trees)) for _ in range(forests))
+        gains = np.sum(each, axis=0)
         return gains / (gains.sum() or 1)
 
     def grow(

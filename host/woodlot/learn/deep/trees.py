@@ -156,7 +156,7 @@ def _best_cut(
     for part in range(len(seen)):
         bits, seen[part] = seen[part], 0
         while bits:
-            value = 64 * part + np.int64(trailing_zeros(bits))
+            value = 64 * part + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - np.uint64(1)
             if moved:
                 right_squares = squares - 2 * crossed + left_squares
