@@ -74,7 +74,9 @@ def trial(model: Any, X: Any, golden: Any, sim: Any, rows: int) -> Iterator[str 
         return
     try:
         sim.load(image)
-    except woodlot.DeviceError as error:
+    except woodlot.Error as error:
+        if "bytes of flash" not in str(error):
+            raise
         yield f"refused: {error}"
         model = copy(model)
         model.estimators_ = model.estimators_[:10]
