@@ -67,6 +67,15 @@ uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
     return STATUS_OK;
 }
 
+bool engine_take_score(uint32_t *low, uint32_t *high) {
+    if (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_SCORE_WAITING)) return false;
+    *low = REGISTERS[REGISTER_SCORE_LOW];
+    *high = REGISTERS[REGISTER_SCORE_HIGH];
+    return true;
+}
+
+bool engine_is_busy(void) { return REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_ENGINE_BUSY; }
+
 uint32_t engine_settle(void) { return await(ACTIVITY_ENGINE_BUSY, 0); }
 
 void engine_readings(uint32_t *readings) {

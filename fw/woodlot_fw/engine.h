@@ -22,6 +22,11 @@ uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs);
 /* Take so many answers that have no scores, about as fast as the bus allows. */
 uint32_t engine_labels(uint8_t *labels, uint32_t count);
 
+/* Take a score if one is waiting. */
+bool engine_take_score(uint32_t *low, uint32_t *high);
+
+bool engine_is_busy(void);
+
 /* Wait until the engine has let go of the flash, and of all samples. */
 uint32_t engine_settle(void);
 

@@ -1,5 +1,6 @@
 #include "link.h"
 
+#include "detector.h"
 #include "flash.h"
 #include "flash_port.h"
 #include "format/flash.h"
@@ -79,12 +80,18 @@ static uint32_t dispatch(uint32_t command, struct exchange *exchange) {
     case COMMAND_IDENTIFY: return identify(exchange);
     case COMMAND_VERIFY: model_boot(); return model.status;
     case COMMAND_READ: return read_image(exchange);
-    case COMMAND_INFER: return infer(exchange);
     case COMMAND_BEGIN: return begin_update(exchange);
     case COMMAND_WRITE: return write_update(exchange);
     case COMMAND_COMMIT: return commit_update(exchange);
+#if SOC_FEATURES
+    case COMMAND_FILL: return detector_fill(exchange);
+    case COMMAND_DETECT: return detector_search(exchange);
+    case COMMAND_HITS: return detector_read_hits(exchange);
+#else
+    case COMMAND_INFER: return infer(exchange);
     case COMMAND_LISTEN: return listener_watch(exchange);
     case COMMAND_FRAMES: return listener_take_frames(exchange);
+#endif
     default: return STATUS_UNKNOWN_COMMAND;
     }
 }

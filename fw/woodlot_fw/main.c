@@ -7,6 +7,7 @@
 #include "listener.h"
 #include "model.h"
 #include "panel.h"
+#include "soc_config.h"
 
 extern uint32_t zeroed_start[], zeroed_end[];
 
@@ -16,15 +17,21 @@ static void show(uint32_t lamps) {
     panel_status(LAMP_RUNNING | lamps);
 }
 
+/* A detector has no sensors to listen to. */
+static void listen(void) {
+    if (!SOC_FEATURES) listener_poll();
+}
+
 __attribute__((used)) static _Noreturn void run(void) {
     REGISTERS[REGISTER_LAMPS] = LAMP_RUNNING | LAMP_WORKING;
     for (uint32_t *word = zeroed_start; word < zeroed_end; word++) *word = 0;
+    panel_status(LAMP_RUNNING | LAMP_WORKING);
     frames_start();
     model_boot();
     for (;;) {
-        listener_poll();
+        listen();
         show(0);
-        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) listener_poll();
+        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) listen();
         show(LAMP_WORKING);
         struct message request = frames_request();
         frames_reply(link_serve(request.bytes, request.length, frames_reply_buffer()));

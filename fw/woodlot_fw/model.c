@@ -1,8 +1,10 @@
 #include "model.h"
 
+#include "detector.h"
 #include "engine.h"
 #include "flash.h"
 #include "flash_port.h"
+#include "format/cascades.h"
 #include "format/link.h"
 #include "format/nodes.h"
 #include "soc_config.h"
@@ -79,6 +81,7 @@ static uint32_t check(void) {
     if (header->needs & ~(SOC_FRONT_ENDS | NEEDS_METHOD)) return STATUS_NO_FRONT_END;
     if (model.columns > SOC_COLUMNS) return STATUS_TOO_MANY_INPUTS;
     if (model.sums > SOC_OUTPUTS) return STATUS_TOO_MANY_OUTPUTS;
+    if (SOC_FEATURES) return detector_adopt(read_word(TABLE_APERTURE, 0), words_in(TABLE_SHAPES));
     uint32_t words_needed = SOC_FLASH ? directory_words() : longest_lane;
     return words_needed > SOC_LANE_WORDS ? STATUS_TOO_MANY_NODES : STATUS_OK;
 }

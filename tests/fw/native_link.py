@@ -29,7 +29,7 @@ from woodlot_hw.tools import run_tool
 
 CONFIG = SocConfig()
 NEED_HARDWARE = {"engine.c", "flash_port.c", "frames.c", "main.c"}
-NEED_HARDWARE |= {"accelerometer.c", "panel.c", "sensors.c"}
+NEED_HARDWARE |= {"accelerometer.c", "detector.c", "panel.c", "sensors.c"}
 AWKWARD = (0, 1, 4, 5, 0x7F, 0xFF, 0x800, 0xFFFF, 0xC0_0000, 2**31, 2**32 - 5, 2**32 - 1)
 ROOM = 4 * mmap.PAGESIZE
 

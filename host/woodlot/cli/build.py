@@ -21,6 +21,9 @@ _RESOURCES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("board", choices=BOARDS, metavar="BOARD", help=", ".join(BOARDS))
     parser.add_argument(
+        "--vision", action="store_true", help="run Haar cascades, in place of forests and sensors"
+    )
+    parser.add_argument(
         "--toolchain",
         choices=("vivado", "open", "none"),
         help="none stops after synthesis (default: the first of these that is installed)",
@@ -33,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     board = BOARDS[arguments.board]
+    if arguments.vision:
+        board = board.with_vision()
     folder = build_folder(board)
     outcome = build(board, folder, toolchain=arguments.toolchain, seed=arguments.seed)
     figures = {
@@ -68,5 +73,5 @@ def _describe(board: Board, folder: Path, outcome: Outcome) -> dict[str, str]:
     else:
         lines["routed clock"] = f"up to {outcome.fmax_mhz:.1f} MHz"
         lines["bitstream"] = str(outcome.bitstream)
-        lines["next"] = f"woodlot flash {board.name} MODEL.wlot"
+        lines["next"] = f"woodlot flash {board.as_typed} MODEL.wlot"
     return lines

@@ -18,6 +18,9 @@ from .output import add_json_option, report
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("board", choices=BOARDS, metavar="BOARD", help=", ".join(BOARDS))
     parser.add_argument(
+        "--vision", action="store_true", help="the vision preset, for Haar cascades"
+    )
+    parser.add_argument(
         "image", nargs="?", type=Path, metavar="M.wlot", help="default: keep the board's model"
     )
     which = parser.add_mutually_exclusive_group()
@@ -34,6 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     board = BOARDS[arguments.board]
+    if arguments.vision:
+        board = board.with_vision()
     if arguments.model_only and arguments.image is None:
         raise Error("--model-only needs a model to write")
     image = Image.load(arguments.image) if arguments.image else None
@@ -59,7 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     }
     lines = {write.what: "written and verified" for write in writes}
     model_name = shlex.quote(str(arguments.image or "MODEL.wlot"))
-    report(arguments, figures, lines | {"next": f"woodlot run {model_name} DATA --on auto"})
+    use = f"detect {model_name} PHOTO" if arguments.vision else f"run {model_name} DATA"
+    report(arguments, figures, lines | {"next": f"woodlot {use} --on auto"})
 
 
 def _address(image: Image, board: Board, flash_end: int) -> int:
@@ -80,7 +86,7 @@ def _bitstream(board: Board, arguments: argparse.Namespace) -> Path:
             except Error as error:
                 raise Error(f"{path}: {error}") from None
         return path
-    absence = f"there is no {path}: run `woodlot build {board.name}`, or give --bitstream"
+    absence = f"there is no {path}: run `woodlot build {board.as_typed}`, or give --bitstream"
     if not arguments.dry_run:
         raise Error(absence)
     print(f"woodlot: {absence}", file=sys.stderr)

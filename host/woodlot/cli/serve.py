@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         help="listen on this loopback TCP port, 0 for any, rather than on a pseudo-terminal",
     )
+    parser.add_argument("--vision", action="store_true", help="the preset for Haar cascades")
     group = parser.add_argument_group("sensors", "Each plays from its start when it is started.")
     group.add_argument(
         "--accelerometer", type=Path, metavar="LOG", help="frames of x, y and z, 235 to the g"
@@ -34,17 +35,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the port's name, then serve until interrupted."""
+    from woodlot_hw.haar.preset import with_vision
     from woodlot_hw.sim.board import Board
     from woodlot_hw.sim.flash_chip import PARTS, FlashChip
     from woodlot_hw.soc.config import SocConfig
 
     from ..device.server import Loopback, Terminal, flash_file, serve
 
-    part = "S25FL128S"
+    part, config = "S25FL128S", with_vision(SocConfig()) if arguments.vision else SocConfig()
     with (
         closing(Terminal() if arguments.port is None else Loopback(arguments.port)) as port,
         flash_file(arguments.flash, PARTS[part].size) as cells,
-        closing(Board(SocConfig(), FlashChip(part, memory=cells))) as board,
+        closing(Board(config, FlashChip(part, memory=cells))) as board,
         suppress(KeyboardInterrupt),
     ):
         _plug_in(board.sensors, arguments)

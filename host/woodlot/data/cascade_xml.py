@@ -110,7 +110,7 @@ def _tree(item: Element, features: list[tuple[int, bool]]) -> Node:
     numbers, leaves = _numbers(_child(item, "internalNodes")), _numbers(_child(item, "leafValues"))
     if len(numbers) != 4 * (len(leaves) - 1) or not 0 < len(leaves) - 1 <= MAX_SPLITS_A_TREE:
         raise ModelError(
-            f"a tree must have from 1 to {MAX_SPLITS_A_TREE} nodes of four numbers, and one more leaf"
+            f"a tree must have 1 to {MAX_SPLITS_A_TREE} nodes of four numbers, and one more leaf"
         )
     unvisited = set(range(len(leaves) - 1))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,20 +59,33 @@ def detect(
             max_size=_shrunk(search.max_size, excess),
         )
 
-    found = Searched(np.empty((0, 5), np.int64), np.empty((0, 3), np.int64), 0)
-    if levels := plan((frame.shape[1], frame.shape[0]), window, search):
-        found = searcher(frame, levels, search.min_neighbors)
-        found = found._replace(cycles=found.cycles + frame.size)
-    boxes = found.boxes[np.lexsort(found.boxes.T[[4, 3, 2, 0, 1]])]
+    width, height = size.tolist()
+    found = detect_in_frame((width, height), window, search, partial(searcher, frame))
     starts, ends = (
-        np.rint(np.minimum(corner, size) * original / np.maximum(size, 1)).astype(np.int64)
-        for corner in (boxes[:, :2], boxes[:, :2] + boxes[:, 2:4])
+        np.rint(corner * original / np.maximum(size, 1)).astype(np.int64)
+        for corner in (found.boxes[:, :2], found.boxes[:, :2] + found.boxes[:, 2:])
     )
+    return replace(found, boxes=np.hstack([starts, ends - starts]))
+
+
+def detect_in_frame(
+    size: tuple[int, int],
+    window: tuple[int, int],
+    search: Search,
+    searcher: Callable[[Sequence[Level], int], Searched],
+) -> Detections:
+    """Have a frame searched, put what was found in order, and clip it to the frame."""
+    found = Searched(np.empty((0, 5), np.int64), np.empty((0, 3), np.int64), 0)
+    if levels := plan(size, window, search):
+        found = searcher(levels, search.min_neighbors)
+        found = found._replace(cycles=found.cycles + size[0] * size[1])
+    boxes = found.boxes[np.lexsort(found.boxes.T[[4, 3, 2, 0, 1]])]
+    starts = boxes[:, :2]
     return Detections(
-        boxes=np.hstack([starts, ends - starts]),
+        boxes=np.hstack([starts, np.minimum(boxes[:, 2:4], size - starts)]),
         neighbors=boxes[:, 4],
         hits=found.hits[np.lexsort(found.hits.T[[1, 2, 0]])],
-        frame=(frame.shape[1], frame.shape[0]),
+        frame=size,
         cycles=found.cycles,
     )
 

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woodlot_hw.format import records
-from woodlot_hw.format.cascades import MAX_LEVELS, Box, Hit, Job, Task
+from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH, MAX_LEVELS, Box, Hit, Job, Task
 from woodlot_hw.format.link import Command, Detect, Detected, Fill, Read, Status
 from woodlot_hw.progress import progress
 
+from ..errors import DataError
 from ..features.haar.boxes import group, to_boxes
 from ..features.haar.pyramid import Level
 from ..image import Image
@@ -40,6 +41,10 @@ def send_frame(link: Link, frame: NDArray[np.uint8]) -> None:
 
 def capture_frame(link: Link, width: int, height: int) -> None:
     """Fill the device's frame from its pixel stream."""
+    if width not in range(1, FRAME_WIDTH + 1) or height not in range(1, FRAME_HEIGHT + 1):
+        raise DataError(
+            f"a frame is at most {FRAME_WIDTH} x {FRAME_HEIGHT}, not {width} x {height}"
+        )
     link.ask(Command.FILL, records.pack(Fill, rows=height, width=width, from_stream=1))
 
 
@@ -77,17 +82,18 @@ def _search(link: Link, image: Image, levels: Sequence[Level], min_neighbors: in
 
 
 def _in_halves(link: Link, image: Image, levels: Sequence[Level]) -> Searched:
-    """The hits of levels that are too much for one request."""
-    if len(levels) == 1:
-        if found := _ask(link, image, levels, 0):
-            return found
+    """The hits of levels that are too much for one request. One row of windows never is."""
+    level, half = levels[0], len(levels) // 2
+    if half:
+        parts, offset = (levels[:half], levels[half:]), (half, 0, 0)
+    elif rows := level.rows // 2:
+        below = level.y._replace(start=level.y.start + rows * level.step * level.y.pitch)
+        parts = [level._replace(rows=rows)], [level._replace(rows=level.rows - rows, y=below)]
+        offset = 0, 0, rows * level.step
+    else:
         raise Refusal(Status.TOO_MANY_HITS)
-    half = len(levels) // 2
-    first, second = (
-        _ask(link, image, part, 0) or _in_halves(link, image, part)
-        for part in (levels[:half], levels[half:])
-    )
-    hits = np.concatenate([first.hits, second.hits + np.array([half, 0, 0])])
+    first, second = (_ask(link, image, part, 0) or _in_halves(link, image, part) for part in parts)
+    hits = np.concatenate([first.hits, second.hits + offset])
     return Searched(first.boxes, hits, first.cycles + second.cycles)
 
 
@@ -97,6 +103,7 @@ def _ask(link: Link, image: Image, levels: Sequence[Level], min_neighbors: int) 
         return None
     fields = {"checksum": image.checksum, "levels": len(levels), "min_neighbors": min_neighbors}
     jobs = b"".join(job(number, level) for number, level in enumerate(levels))
+    jobs += records.pack(Job, task=Task.FINISH)
     try:
         reply = link.ask(Command.DETECT, records.pack(Detect, **fields) + jobs)
     except Refusal as refusal:

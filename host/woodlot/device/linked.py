@@ -1,6 +1,6 @@
 """A device at the far end of a link: a board, or the simulated SoC."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from .link import Link, Wire
 from .refusals import Refusal
 from .transfer import read_image, write_image
 from .translator import Translator
+
+if TYPE_CHECKING:
+    from .detection import Detections
 
 
 class LinkedDevice(Device):
@@ -67,6 +70,15 @@ class LinkedDevice(Device):
                 ) from None
             raise
 
+    def detect_next(self, width: int, height: int, **options: Any) -> "Detections":
+        """Like :meth:`detect`, but on the next frame of the device's pixel stream."""
+        from .detection import Search, detect_in_frame
+        from .frames import capture_frame
+
+        window, search = self._window(), Search(**options)
+        capture_frame(self.link, width, height)
+        return detect_in_frame((width, height), window, search, self._search_frame)
+
     def interval(self, X: Any) -> float:
         """Cycles an answer with the samples back to back, the firmware's share included."""
         answers = self._answers(self._translate().codes(X), Mode(0))
@@ -75,6 +87,23 @@ class LinkedDevice(Device):
     def close(self) -> None:
         """Let go of the device."""
         self.link.wire.close()
+
+    def _window(self) -> tuple[int, int]:
+        if self.image is None:
+            self.image = self.read_image()
+        return super()._window()
+
+    def _search(self, frame: NDArray[np.uint8], levels: Any, min_neighbors: int) -> Any:
+        from .frames import send_frame
+
+        send_frame(self.link, frame)
+        return self._search_frame(levels, min_neighbors)
+
+    def _search_frame(self, levels: Any, min_neighbors: int) -> Any:
+        from .frames import search_frame
+
+        assert self.image is not None
+        return search_frame(self.link, self.image, levels, min_neighbors)
 
     def _translate(self) -> Translator:
         if self.image is None:

@@ -36,7 +36,7 @@ _REASONS: dict[int, str] = {
     Status.NO_SENSOR: "the device was built without that sensor",
     Status.NOT_LISTENING: "the model does not listen to that sensor: train it with --sensor",
     Status.CASCADE_TOO_LARGE: "the cascade is larger than the device holds",
-    Status.TOO_MANY_HITS: "one size of window has more hits than the device has room for",
+    Status.TOO_MANY_HITS: "the search found more hits than the device has room for",
     Status.NO_PIXELS: "no whole frame came from the pixel stream within a second",
 }
 

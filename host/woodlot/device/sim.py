@@ -1,7 +1,8 @@
 """The simulated SoC as a device."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,16 @@ from numpy.typing import NDArray
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.link import Mode
 from woodlot_hw.format.store import install
+from woodlot_hw.haar.preset import with_vision
 from woodlot_hw.progress import progress
-from woodlot_hw.sim.board import Board
+from woodlot_hw.sim.board import Board, SimulationError
 from woodlot_hw.sim.flash_chip import FlashChip
 from woodlot_hw.soc.config import SocConfig
 
 from ..errors import DeviceError
 from ..files import write_whole
 from ..image import Image
+from ..image.cascades import is_cascade
 from .batches import Answers
 from .linked import LinkedDevice
 
@@ -59,6 +62,30 @@ class SimWire:
         self.board.close()
 
 
+class _PresetWire(SimWire):
+    """Builds its board when first needed, so that only the preset that is used ever is."""
+
+    def __init__(self, config: SocConfig, build: Callable[[SocConfig], Board]) -> None:
+        self._config, self._build, self._closed = config, build, False
+
+    @cached_property
+    def board(self) -> Board:  # type: ignore[override]
+        if self._closed:
+            raise SimulationError("the simulated board has been closed")
+        return self._build(self._config)
+
+    def choose(self, config: SocConfig) -> None:
+        if config != self._config and (board := vars(self).pop("board", None)):
+            board.close()
+            board.chip.power_cycle()
+        self._config = config
+
+    def close(self) -> None:
+        self._closed = True
+        if "board" in vars(self):
+            super().close()
+
+
 class SimDevice(LinkedDevice):
     """The SoC's own Verilog and firmware under Verilator, beside a pin-level flash chip.
 
@@ -69,7 +96,7 @@ class SimDevice(LinkedDevice):
     through_link
         Make ``load`` update the flash as on a board, rather than fill it and reset the SoC.
     config
-        The SoC. By default it is the Nexys4's.
+        The SoC. By default it is the Nexys4's, with whichever preset the loaded image needs.
     chip
         The flash. By default it is a blank S25FL128S, as it leaves the factory.
     """
@@ -85,10 +112,21 @@ class SimDevice(LinkedDevice):
         if trace is not None:
             # Verilator would abort the whole process on a path that it cannot write.
             write_whole(Path(trace), b"")
+        self._through_link, self._has_presets = through_link, config is None
         config = config or SocConfig()
-        self.board = Board(config, chip or FlashChip(clock_hz=config.clock_hz), trace)
-        self._through_link = through_link
-        super().__init__(SimWire(self.board))
+        chip = chip or FlashChip(clock_hz=config.clock_hz)
+        self._wire = _PresetWire(config, partial(Board, chip=chip, trace=trace))
+        super().__init__(self._wire)
+
+    @property
+    def board(self) -> Board:
+        """The simulated board."""
+        return self._wire.board
+
+    def _load(self, image: Image, placement: str, *, overwrite: bool = False) -> None:
+        if self._has_presets:
+            self._wire.choose(with_vision(SocConfig()) if is_cascade(image) else SocConfig())
+        super()._load(image, placement, overwrite=overwrite)
 
     def _install(self, image: Image, overwrite: bool) -> None:
         if self._through_link:
@@ -101,6 +139,13 @@ class SimDevice(LinkedDevice):
             trouble = self.identify().trouble
         if trouble:
             raise DeviceError(trouble)
+
+    def _search_frame(self, levels: Any, min_neighbors: int) -> Any:
+        self.board.record(True)
+        try:
+            return super()._search_frame(levels, min_neighbors)
+        finally:
+            self.board.record(False)
 
     def _exchange(self, samples: NDArray[Any], schedule: Schedule, mode: Mode) -> Answers:
         self.board.record(True)

@@ -1,9 +1,14 @@
 """What woodlot must know of a board."""
 
 import enum
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from ..errors import Error
+from ..haar.preset import with_vision
 from ..soc.config import SocConfig
+
+_VISION = "-vision"
 
 
 class Family(enum.Enum):
@@ -100,6 +105,17 @@ class Board:
     #: The vendor and product number of its USB bridge.
     usb_id: tuple[int, int]
     config: SocConfig = field(default_factory=SocConfig)
+
+    def with_vision(self) -> Self:
+        """The same board under its vision preset, which is built and kept apart."""
+        if self.fpga.device != XC7A100T.device:
+            raise Error(f"the vision preset needs an XC7A100T, and the {self.title} has none")
+        return replace(self, name=self.name + _VISION, config=with_vision(self.config))
+
+    @property
+    def as_typed(self) -> str:
+        """The words that choose this board and preset on the command line."""
+        return self.name.replace(_VISION, " --vision")
 
     @property
     def model_bytes(self) -> int:

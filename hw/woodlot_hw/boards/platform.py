@@ -96,7 +96,7 @@ class BoardPlatform(ABC):
         Boards that share an FPGA load each other's bitstreams, then drive the wrong pins.
         """
         if not self.is_ours(bitstream):
-            raise Error(f"the bitstream was not made by `woodlot build {self.board.name}`")
+            raise Error(f"the bitstream was not made by `woodlot build {self.board.as_typed}`")
         if len(bitstream) > self.board.config.model_start:
             raise Error("the bitstream is so long that it would run into the model area")
         if not self.is_whole(bitstream):

@@ -18,12 +18,12 @@ from .ports import SLOTS, Load, Query
 #: The most walks that a walker may be given at once.
 CAPACITY = 32
 #: Cycles from a walk entering the ring to its word being in a register.
-_READ_LATENCY = 3
+READ_LATENCY = 3
 
 
 def lap_cycles(source_latency: int) -> int:
     """Cycles from one node of a walk to the next, if no other walk is waiting for the ring."""
-    return _READ_LATENCY + source_latency + 1
+    return READ_LATENCY + source_latency + 1
 
 
 class _Passage(data.Struct):
@@ -73,7 +73,7 @@ class Walker(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         config, layout = self._config, walk_layout(self._config)
-        lap = _READ_LATENCY + self._latency
+        lap = READ_LATENCY + self._latency
         m.submodules.lanes = lanes = LaneMemory(config, self._number)
         m.submodules.decoder = decoder = Decoder(layout["address"].width)
         m.submodules.waiting = waiting = fifo.SyncFIFO(width=layout.size, depth=CAPACITY)
@@ -82,7 +82,7 @@ class Walker(wiring.Component):
         # The head of the ring, and what has been round it.
         valid = Signal()
         walk, passage = Signal(layout, reset_less=True), Signal(_Passage, reset_less=True)
-        asking = delayed(m, walk, _READ_LATENCY)
+        asking = delayed(m, walk, READ_LATENCY)
         decoding = delayed(m, asking, self._latency - Decoder.LATENCY)
         nearly = delayed(m, decoding, Decoder.LATENCY - 1)
         done, passed = delayed(m, nearly), delayed(m, passage, lap)
@@ -91,7 +91,7 @@ class Walker(wiring.Component):
         is_live = nearly_valid & self.live.bit_select(nearly.slot, 1)
         counts = delayed(m, is_live & ~delayed(m, passage.wipe, lap - 1), reset=True)
 
-        is_fetched = delayed(m, passage.fetched, _READ_LATENCY - 1)
+        is_fetched = delayed(m, passage.fetched, READ_LATENCY - 1)
         word = delayed(m, Mux(is_fetched, self.fetch.word, lanes.word))
         m.d.comb += [
             lanes.load_word.eq(self.load_word),

@@ -38,7 +38,7 @@ MAX_HEIGHT = 32
 MAX_TILTED_HEIGHT = 30
 #: What the firmware takes in one request.
 MAX_LEVELS = 128
-MAX_HITS = 1024
+MAX_HITS = 768
 
 
 class Table(enum.IntEnum):
@@ -61,9 +61,9 @@ class Aperture(data.Struct):
     height: 7
     #: Its pixels, less a border of one.
     area: 12
-    last_stage: 6
     #: Whether any shape is.
     tilted: 1
+    last_stage: 6
 
 
 class Cut(enum.IntEnum):
@@ -151,8 +151,16 @@ class Hit(data.Struct):
     """A window that passed every stage, in its level's pixels."""
 
     x: 10
-    y: 10
+    y: 14
     level: 8
+
+
+class Ending(enum.IntFlag):
+    """What a detector gives in place of a hit's high word, once it has given them all."""
+
+    DONE = 1
+    #: A walk left the image: it is damaged, and the hits mean nothing.
+    FAULT = 2
 
 
 class Box(data.Struct):

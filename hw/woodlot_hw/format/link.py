@@ -54,8 +54,8 @@ class Command(enum.IntEnum):
     EVENT = 10
     #: A :class:`Fill`, then its pixels, padded to an even number.
     FILL = 24
-    #: A :class:`Detect`, then a ``Job`` for each level. Replies with a :class:`Detected`, then
-    #: each ``Box``.
+    #: A :class:`Detect`, then a ``Job`` for each level and one that finishes. Replies with a
+    #: :class:`Detected`, then each ``Box``.
     DETECT = 25
     #: A :class:`Read` of the latest search's hits, four bytes each. Replies with those bytes.
     HITS = 26

@@ -7,6 +7,8 @@ from ..forest.config import EngineConfig
 from ..format.store import AREA_ALIGNMENT, AREA_LIMIT, DEFAULT_AREA_START
 
 DEFAULT_BAUD = 1_000_000
+#: Enough for a detector's firmware, which leaves out inference and the sensors.
+VISION_RAM = 36 * 1024
 _LEAST_CYCLES_PER_BIT = 8
 _BAUD_TOLERANCE = 0.02
 _RAM_SIZES = range(44 * 1024, 65 * 1024, 4 * 1024)
@@ -56,7 +58,7 @@ class SocConfig:
             raise Error("the model area must lie in the first 16 MiB of flash")
         if self.model_start % AREA_ALIGNMENT or self.model_end % AREA_ALIGNMENT:
             raise Error("the model area must start and end on multiples of 256 KiB")
-        if self.ram_bytes not in _RAM_SIZES:
+        if self.ram_bytes not in (*_RAM_SIZES, *[VISION_RAM] * bool(self.engine.features)):
             raise Error(f"ram_bytes must be 44 to 64 KiB in steps of 4, not {self.ram_bytes}")
 
     @property

@@ -21,6 +21,8 @@ from ..flash.ports import FlashPins
 from ..forest.engine import Engine
 from ..forest.ports import Options
 from ..format.registers import READING_WORDS, Activity, Lamp, Register, Taken
+from ..haar.detector import Detector
+from ..haar.intake import feed_pixels
 from .config import SocConfig
 from .copier import Copier
 from .cpu import Cpu
@@ -73,7 +75,8 @@ class System(wiring.Component):
 
         m.domains.engine = domain = ClockDomain()
         m.d.comb += domain.clk.eq(self.engine_clk if self._gated else ClockSignal())
-        m.submodules.engine = engine = DomainRenamer("engine")(Engine(config.engine))
+        kind = Detector if config.engine.features else Engine
+        m.submodules.engine = engine = DomainRenamer("engine")(kind(config.engine))
         m.submodules.feeder = feeder = ResetInserter(domain.rst)(Feeder())
 
         connect(m, cpu.data, registers.cpu)
@@ -86,6 +89,8 @@ class System(wiring.Component):
         connect(m, flash.pins, flipped(self.flash))
         connect(m, feeder.values, engine.values)
         connect(m, copier.load, engine.load)
+        if config.engine.features:
+            feed_pixels(m, self.sensors.port, engine.pixels)
 
         self._wire_link(m, registers, deframer, framer)
         self._wire_flash(m, registers, flash, copier, engine, domain.rst)

@@ -79,8 +79,14 @@ class Booster:
             advance(max(share - done, 0))
             done = max(share, done)
         advance(1 - done)
+        # The last tree overshoots the target. New positives score lower than these, so they get
+        # the slack: the threshold falls to just above the best negative that must still fail.
+        negatives = np.sort(scores[~labels])[::-1]
+        least = min(least, negatives[int(targets.false_alarm * len(negatives))] + _LEAF_STEP)
         stage = Stage(float(np.float32(least - _LEAF_STEP / 2)), tuple(trees))
-        return Boosted(stage, float(np.mean(scores[labels] >= least)), false_alarm)
+        return Boosted(
+            stage, *(float(np.mean(scores[some] >= least)) for some in (labels, ~labels))
+        )
 
     def _next_tree(self) -> tuple[Node, NDArray[np.float64]]:
         """A tree for the present weights, and its leaf for each patch."""

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,14 +44,16 @@ def mine(
     random: np.random.Generator,
     threads: Executor,
 ) -> Mined:
-    """Draw up to ``wanted`` false alarms, searching only as many backgrounds as that takes."""
+    """Draw up to ``wanted`` false alarms, searching only as many backgrounds as that takes.
+
+    If upright they give too few, they are searched again after each quarter turn.
+    """
     found = [np.empty((0, cascade.height, cascade.width), np.uint8)]
     order, hits, windows = random.permutation(len(backgrounds)), 0, 0
-    for first in range(0, len(order), _VARIETY):
+    for turns, first in product(range(4), range(0, len(order), _VARIETY)):
         batch = [backgrounds[number] for number in order[first : first + _VARIETY]]
-        for patches, passed, tried in threads.map(
-            lambda photo, own: _search(cascade, photo, wanted, own), batch, random.spawn(len(batch))
-        ):
+        search = partial(_search, cascade, turns, wanted)
+        for patches, passed, tried in threads.map(search, batch, random.spawn(len(batch))):
             found.append(patches)
             hits, windows = hits + passed, windows + tried
         if sum(map(len, found)) >= wanted:
@@ -58,10 +62,10 @@ def mine(
 
 
 def _search(
-    cascade: Quantised, background: Any, wanted: int, random: np.random.Generator
+    cascade: Quantised, turns: int, wanted: int, background: Any, random: np.random.Generator
 ) -> tuple[NDArray[np.uint8], int, int]:
     """At most ``wanted`` of one background's hits, the number of them all, and of its windows."""
-    grey, window = read_grey(background), (cascade.width, cascade.height)
+    grey, window = np.rot90(read_grey(background), turns).copy(), (cascade.width, cascade.height)
     if grey.size > _MOST_PIXELS:
         ratio = math.sqrt(_MOST_PIXELS / grey.size)
         grey = shrink(grey, math.ceil(grey.shape[1] * ratio), math.ceil(grey.shape[0] * ratio))
