@@ -44,8 +44,7 @@ def timed_fit(model: Any, X: Any, y: Any) -> dict[str, float]:
         return {"seconds": time.process_time() - start, "growing_seconds": sum(growing)}
 
 
-def compare(X: Any, y: Any, seed: int, shrink: bool) -> dict[str, Any]:
-    """With ``shrink``, also what becomes of a model that is too large for the flash."""
+def compare(X: Any, y: Any, seed: int) -> dict[str, Any]:
     X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, random_state=seed)
     plain = RandomForestClassifier(random_state=seed).fit(X, y)
     result: dict[str, Any] = {"plain": plain.score(X_test, y_test)}
@@ -53,18 +52,23 @@ def compare(X: Any, y: Any, seed: int, shrink: bool) -> dict[str, Any]:
         model = woodlot.DeepForestClassifier(random_state=seed, **settings)
         result[name] = timed_fit(model, X, y)
         result[name] |= {"accuracy": model.score(X_test, y_test), "layers": len(model.layers_)}
-    if shrink:
+    if seed == 0:
         try:
             result["bytes"] = len(bytes(woodlot.compile(model)))
         except woodlot.ModelError as error:
             result["refusal"] = str(error)
-        if result.get("bytes", np.inf) > FLASH_BYTES:
-            image = woodlot.compile(model.set_params(max_bytes=FLASH_BYTES).fit(X, y))
-            with woodlot.connect("golden") as golden:
-                golden.load(image)
-                accuracy = np.mean(golden.predict(X_test) == y_test)
-            result["fitted"] = {"bytes": len(bytes(image)), "accuracy": accuracy}
     return result
+
+
+def shrunk(X: Any, y: Any, seed: int) -> dict[str, Any]:
+    """A model that fits the flash. It starts from fewer trees, since few would be kept."""
+    X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, random_state=seed)
+    model = woodlot.DeepForestClassifier(10, max_bytes=FLASH_BYTES, random_state=seed).fit(X, y)
+    image = woodlot.compile(model)
+    with woodlot.connect("golden") as golden:
+        golden.load(image)
+        accuracy = np.mean(golden.predict(X_test) == y_test)
+    return {"bytes": len(bytes(image)), "trees": image.trees, "golden": accuracy}
 
 
 def on_the_soc(seed: int) -> dict[str, Any]:
@@ -104,16 +108,17 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", default="letter,adult,yeast,madelon,digits")
     parser.add_argument("--seeds", default="0,1,2")
+    parser.add_argument("--shrunk", action="store_true", help="fit the flash with max_bytes")
     arguments = parser.parse_args()
     # Loading the compiled loops is no part of any fit's time.
-    woodlot.DeepForestClassifier(1, max_layers=1).fit(*load_digits(return_X_y=True))
+    woodlot.compile(woodlot.DeepForestClassifier(1).fit(*load_digits(return_X_y=True)))
     for seed in map(int, arguments.seeds.split(",")):
         for name in arguments.sets.split(","):
             if name == "digits":
                 result = on_the_soc(seed)
             else:
                 data = np.load(arguments.folder / f"{name}.npz")
-                result = compare(data["X"], data["y"], seed, (name, seed) == ("letter", 0))
+                result = (shrunk if arguments.shrunk else compare)(data["X"], data["y"], seed)
             print(json.dumps({"set": name, "seed": seed, **result}), flush=True)
 
 

@@ -1,6 +1,6 @@
 """Path-node regression: the paper's three experiments, its speed, and the simulated SoC.
 
-python bench/path_nodes.py DATA_FOLDER [--parts errors,speed,soc] [--seeds 3] [--rows 1200000]
+python bench/path_nodes.py DATA_FOLDER [--parts errors,weights,speed,soc] [--seeds 3] [--rows 1200000]
 
 The folder holds california_housing.npz and airfoil.npz. Results are printed a line of JSON each;
 times are CPU seconds on one thread.
@@ -46,14 +46,24 @@ def errors(X: Any, y: Any, name: str, split: str, seeds: int) -> dict[str, Any]:
         for k in range(1, never + 1):
             model.k_ = k
             answers["plain" if k == never else f"k={k}"] = model.predict(X[test])
-        model.set_params(k=never, weighted=True).fit(X[~test], y[~test])
-        answers["weighted"] = model.predict(X[test])
         best, worst = np.array_split(np.argsort(np.abs(answers["plain"] - y[test])), 2)
         for setting, answer in answers.items():
             squares = (answer - y[test]) ** 2 / y.var()
             figures[setting].append([squares.mean(), squares[best].mean(), squares[worst].mean()])
     means = {setting: np.mean(rows, axis=0).round(5).tolist() for setting, rows in figures.items()}
     return {"set": name, "split": split, "auto_chose": chosen, "all_best_worst": means}
+
+
+def weighting(X: Any, y: Any, name: str, split: str) -> dict[str, Any]:
+    """Weights need leaves of several rows: one row has no variance."""
+    test, result = held_out(X, name, split, 0), {"set": name, "split": split}
+    for weighted in (False, True):
+        model = woodlot.PathNodeForestRegressor(
+            TREES, k=X.shape[1] + 1, weighted=weighted, min_samples_leaf=5, random_state=0
+        )
+        squares = (model.fit(X[~test], y[~test]).predict(X[test]) - y[test]) ** 2
+        result["weighted" if weighted else "plain"] = squares.mean() / y.var()
+    return result
 
 
 def seconds(function: Any, *arguments: Any) -> float:
@@ -110,6 +120,8 @@ def results(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
         X, y = data["X"], data["y"].astype(float)
         if "errors" in parts:
             yield from (errors(X, y, name, how, arguments.seeds) for how in ("random", "region"))
+        if "weights" in parts:
+            yield from (weighting(X, y, name, how) for how in ("random", "region"))
         if "soc" in parts:
             yield on_the_soc(X, y, name)
     if "speed" in parts:
@@ -119,7 +131,7 @@ def results(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--parts", default="errors,speed,soc")
+    parser.add_argument("--parts", default="errors,weights,speed,soc")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--rows", type=int, default=1_200_000)
     for result in results(parser.parse_args()):

@@ -66,7 +66,8 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
         scikit-learn's. ``"auto"`` takes the value with the least error on the validation rows
         given to ``fit``, or else on out-of-bag rows.
     weighted
-        Weight each tree's answer by a confidence that falls with its node's variance.
+        Weight each tree's answer by a confidence that falls with its node's variance. A leaf of
+        one row has none, so this is of use with ``min_samples_leaf`` above one.
     max_bytes
         Limit the leaves of each tree, so that the image takes at most this many bytes.
 
