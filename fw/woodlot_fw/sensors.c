@@ -98,6 +98,7 @@ bool sensors_poll(struct frame *frame) {
         return frame->readings != 0;
     }
     if (waited <= STREAM_SILENCE_MICROSECONDS) return false;
+    sensors_switch(SWITCH_AT_WORK, true);
     frame->fault = FAULT_ABSENT;
     if (running.sensor == SENSOR_ACCELEROMETER) {
         /* A chip that answers to its name but gives no samples is stuck, and a reset may cure it. */

@@ -4,7 +4,7 @@ import random
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Protocol
 
 from woodlot_hw.format import link, records
@@ -28,7 +28,7 @@ _ESCAPED_ESCAPE = bytes([link.ESCAPE, link.ESCAPED_ESCAPE])
 _BREATHER = END * 16
 _HEAD_BYTES = records.size_of(Reply)
 _LONGEST_FRAME = 2 * (link.REPLY_BYTES + CHECKSUM_BYTES)
-_KEPT_EVENTS = 4096
+_EVENT, _KEPT_EVENTS = Command.EVENT | REPLIED, 4096
 _SEQUENCES = records.position(Request, "sequence")[1] + 1
 
 
@@ -80,7 +80,7 @@ class Link:
         self.wire, self.repeats = wire, 0
         self._deframer = Deframer()
         self._inbox: deque[bytes] = deque()
-        #: The bodies of the latest things that the device has said by itself.
+        #: What the device has said by itself while a reply was awaited.
         self.unread_events: deque[bytes] = deque(maxlen=_KEPT_EVENTS)
         # A reply meant for an earlier client must not be taken for ours.
         self._sequence = random.SystemRandom().randrange(_SEQUENCES)
@@ -113,18 +113,12 @@ class Link:
 
     def events(self, *, wait: bool = True) -> Iterator[bytes]:
         """The unread events and, with ``wait``, those that come while the wire listens once."""
-        for data in chain([b""], self.wire.listen() if wait else ()):
-            self._sort(data)
-            while self.unread_events:
-                yield self.unread_events.popleft()
-
-    def _sort(self, data: bytes) -> None:
-        for message in self._deframer.feed(data):
+        while self.unread_events:
+            yield self.unread_events.popleft()
+        for message in self._messages(wait):
             head = int.from_bytes(message[:_HEAD_BYTES], "little")
-            if records.pick(Reply, "command", head) == Command.EVENT | REPLIED:
-                self.unread_events.append(message[_HEAD_BYTES:])
-            else:
-                self._inbox.append(message)
+            if records.pick(Reply, "command", head) == _EVENT:
+                yield message[_HEAD_BYTES:]
 
     def _oldest_reply(self, command: Command, outstanding: dict[int, bytes]) -> bytes:
         oldest = next(iter(outstanding))
@@ -135,6 +129,8 @@ class Link:
             for message in self._messages():
                 head = int.from_bytes(message[:_HEAD_BYTES], "little")
                 sequence = records.pick(Reply, "sequence", head)
+                if records.pick(Reply, "command", head) == _EVENT:
+                    self.unread_events.append(message[_HEAD_BYTES:])
                 if records.pick(Reply, "command", head) != command | REPLIED:
                     continue
                 if sequence == oldest:
@@ -150,10 +146,10 @@ class Link:
             " woodlot's bitstream"
         )
 
-    def _messages(self) -> Iterator[bytes]:
+    def _messages(self, wait: bool = True) -> Iterator[bytes]:
         while self._inbox:
             yield self._inbox.popleft()
-        for data in self.wire.listen():
-            self._sort(data)
+        for data in self.wire.listen() if wait else ():
+            self._inbox += self._deframer.feed(data)
             while self._inbox:
                 yield self._inbox.popleft()
