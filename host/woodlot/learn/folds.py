@@ -50,15 +50,16 @@ def folds_by_person(
     return folds
 
 
-def folds_by_class(y: NDArray[Any]) -> list[Mask]:
+def folds_by_class(y: NDArray[Any], interleaved: bool = False) -> list[Mask]:
     """Folds that each hold a third of every class; none if there are too few recordings.
 
-    A third is one run of recordings, since neighbours are often alike or even overlap. A class's
-    only recording is never held out.
+    Neighbours are often alike or even overlap, so a third is one run of recordings, unless
+    ``interleaved``. A class's only recording is never held out.
     """
     numbers = np.full(len(y), -1)
     for label in np.unique(y):
         rows = np.flatnonzero(y == label)
         if len(rows) > 1:
-            numbers[rows] = np.arange(len(rows)) * FOLDS // len(rows)
+            places = np.arange(len(rows))
+            numbers[rows] = places % FOLDS if interleaved else places * FOLDS // len(rows)
     return [numbers == number for number in range(FOLDS) if number in numbers]

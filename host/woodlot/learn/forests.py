@@ -14,8 +14,8 @@ from .trees import Trees, join_trees
 
 #: The share of the recordings that a tree trains on.
 _SAMPLED = 0.6
-#: A gate is a small tree whose vote counts double.
-_GATE_VOTES = 2
+#: A gate is a small tree whose vote counts several times.
+_GATE_VOTES = 3
 _GATE_LEAVES = 48
 #: A centred value would let the rest of the recording into a gate's moment.
 _GATE_VIEWS = (View.MEAN, View.CHANGE)
@@ -31,6 +31,8 @@ class Planting:
     #: Further trees that each see one moment of the recording. An ordinary tree settles for the
     #: moment that best tells the known gestures apart; gates make a movement match throughout.
     gates: int
+    #: The rows that gates train on.
+    gate_rows: NDArray[np.bool_]
     growth: Growth
     #: The power of the class's rarity by which its members are weighted.
     balance: float
@@ -56,6 +58,7 @@ class Planting:
 
         views, frames = (pick(GestureColumn, name, self.columns) for name in ("view", "frame"))
         growth = self.growth._replace(max_leaves=min(self.growth.max_leaves, _GATE_LEAVES))
+        sides = [rows[self.gate_rows[rows]] for rows in sides]
         for gate in range(self.gates):
             moment = (2 * gate + 1) * aligned.codes.shape[1] // (2 * self.gates)
             seen = np.isin(views, _GATE_VIEWS) & (frames == moment)

@@ -29,7 +29,7 @@ from .growing import Growth
 from .guides import fit_aligner
 from .rejection import calibration_folds, rejection_bias, with_none
 from .trees import Trees, count_votes, join_trees, measure_heat
-from .variations import with_variations
+from .variations import ENOUGH, with_variations
 
 #: With one channel as ``guides``, these settings are the recipe of Zheng and Li's paper.
 PAPER_RECIPE: dict[str, Any] = {
@@ -42,6 +42,7 @@ PAPER_RECIPE: dict[str, Any] = {
     "splitter": "best",
 }
 _UNLIMITED = 1 << 30
+_GATES_PER_TREE = 0.75
 #: By splitter: the columns that a node tries, in square roots of their number; and its tolerance.
 _CANDIDATES = {"random": 6, "best": 1}
 _TOLERANCES = {"random": 0.03, "best": 0.0}
@@ -211,7 +212,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
         return tags
 
     def _gates(self) -> int:
-        return (self.n_estimators + 1) // 2 if self.reject else 0
+        return ceil(_GATES_PER_TREE * self.n_estimators) if self.reject else 0
 
     def _grow(
         self,
@@ -236,12 +237,15 @@ class GestureForest(ClassifierMixin, BaseEstimator):
             warp_penalty=self.warp_penalty,
             rng=rng,
         )
+        real, is_scarce = len(codes), np.bincount(classes) < ENOUGH
         codes, classes = with_variations(codes, classes, zeros, self.augment, rng)
         columns = offered_columns(frames, channels, len(aligner.templates), self.relative)
         planting = Planting(
             columns=columns,
             trees=self.n_estimators,
             gates=self._gates(),
+            # Variations widen a gate, so only a class that is short of recordings uses them.
+            gate_rows=(np.arange(len(codes)) < real) | is_scarce[classes],
             growth=Growth(
                 max_depth=int(self.max_depth or _UNLIMITED),
                 max_leaves=int(self.max_leaf_nodes or _UNLIMITED),

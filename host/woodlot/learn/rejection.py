@@ -13,7 +13,7 @@ from ..errors import DataError, ModelError
 from .folds import Mask, folds_by_class, folds_by_person
 
 #: The share of genuine gestures that ``reject=True`` gives up.
-DEFAULT_SHARE = 0.03
+DEFAULT_SHARE = 0.04
 
 
 def with_none(labels: NDArray[Any], none_label: Any) -> NDArray[Any]:
@@ -35,7 +35,8 @@ def calibration_folds(classes: NDArray[np.intp], groups: Any) -> list[Mask]:
     if people is not None and people.shape != classes.shape:
         raise DataError(f"there are {len(classes)} recordings, but groups of shape {people.shape}")
     everything = np.ones(len(classes), np.bool_)
-    if folds := folds_by_person(classes, people, everything) or folds_by_class(classes):
+    by_person = folds_by_person(classes, people, everything)
+    if folds := by_person or folds_by_class(classes, interleaved=True):
         return folds
     raise DataError("calibrating rejection takes more than one recording of a gesture")
 

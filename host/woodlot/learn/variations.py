@@ -8,8 +8,8 @@ from ..features.scaling import MAX_CODE
 Codes = NDArray[np.uint16]
 Curves = NDArray[np.float32]
 
-#: A small class is topped up to ``_ENOUGH`` recordings, and no class gains more than ``_MOST``.
-_ENOUGH = 120
+#: A small class is topped up to ``ENOUGH`` recordings, and no class gains more than ``_MOST``.
+ENOUGH = 120
 _MOST = 500
 
 #: How far a variation moves towards another recording of its class, at most.
@@ -36,7 +36,7 @@ def with_variations(
     # A reading grows in proportion to itself, unless it only ever sits on a large baseline.
     centre, reach = codes.mean(axis=(0, 1)), _BASELINE * codes.std(axis=(0, 1), dtype=np.float32)
     origins = np.clip(zeros, centre - reach, centre + reach).astype(np.float32)
-    counts = [max(min(round(copies * len(rows)), _MOST), _ENOUGH - len(rows)) for rows in members]
+    counts = [max(min(round(copies * len(rows)), _MOST), ENOUGH - len(rows)) for rows in members]
     made = [
         _vary(codes[rows], count, levels, origins, rng)
         for rows, count in zip(members, counts, strict=True)
