@@ -49,9 +49,15 @@ def add_listening_options(parser: argparse.ArgumentParser, sensors: list[str], h
 
 
 def chosen_listening(
-    arguments: argparse.Namespace, saved: Listening | None, recordings: Any = None
+    arguments: argparse.Namespace,
+    saved: Listening | None,
+    recordings: Any = None,
+    readings: int = 0,
 ) -> Listening | None:
-    """What was ``saved``, or the defaults of the sensor named, with the options' changes."""
+    """What was ``saved``, or the defaults of the sensor named, with the options' changes.
+
+    The link and the port have no defaults: they need ``recordings``, or a frame's ``readings``.
+    """
     sensor = Sensor[arguments.sensor.upper()] if arguments.sensor else saved and saved.sensor
     names = ["absolute", *(name for name, _ in _CUTTING.values())]
     given = {name: getattr(arguments, f"cut_{name}") for name in names}
@@ -74,8 +80,12 @@ def chosen_listening(
         base = Listening.accelerometer(*filter(None, [arguments.rate]))
     elif sensor == Sensor.ULTRASOUND:
         base = Listening.ultrasound()
-    else:
+    elif recordings is not None:
         base = Listening.fit(sensor, recordings)
+    elif readings and "loud" in changes:
+        base = Listening.other(sensor, readings, changes["loud"])
+    else:
+        raise Error("a sensor of your own needs --loud, and --readings or --log")
     if changes.get("step") and not base.step and recordings is not None:
         changes.setdefault("longest", int(np.median([len(each) for each in recordings])))
     changes.setdefault("shortest", min(base.shortest, changes.get("longest", base.longest)))

@@ -3,16 +3,19 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data import read
 from ..device import connect
-from ..errors import DeviceError, Error
+from ..errors import DataError, DeviceError, Error
 from ..stream import Cutter, Fault, Frame, Listening, Sensor, Trouble, Watch
+from ..stream.settings import CHANNELS, whole_readings
 from ..stream.takes import Takes
 from .listening import add_listening_options, chosen_listening
 from .output import add_json_option, positive, report
@@ -32,28 +35,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--on", default="auto", metavar="PORT", help="a serial port or URL (default: find a board)"
     )
-    add_json_option(parser)
-    add_listening_options(
-        parser, ["accelerometer", "ultrasound"], "default: the file's, or the accelerometer"
+    parser.add_argument(
+        "--log",
+        type=Path,
+        metavar="FILE",
+        help="use no board: cut this log of the gestures in turn",
     )
+    parser.add_argument("--readings", type=positive, metavar="N", help="in a frame on the port")
+    add_json_option(parser)
+    sensors = [sensor.name.lower() for sensor in Sensor if sensor]
+    add_listening_options(parser, sensors, "default: the file's, or the accelerometer")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    path, takes = arguments.output, _open(arguments)
-    listening, before = takes.listening, len(takes.recordings)
-    prompts = arguments.gestures * arguments.repeats
-    with (
-        connect(arguments.on) as device,
-        Watch(device, frames=True, sensor=listening.sensor, rate=listening.rate) as watch,
-        suppress(KeyboardInterrupt),
-    ):
-        print("Make each gesture when asked, then keep still. Ctrl-C stops.", file=sys.stderr)
-        movements = _movements(watch, listening)
-        for number, gesture in enumerate(prompts, 1):
-            print(f"{number}/{len(prompts)}  {gesture}", file=sys.stderr, flush=True)
-            for recording in next(movements):
-                takes.add(recording, gesture, arguments.person)
-            takes.save(path)
+    log = arguments.log and whole_readings(np.concatenate(read(arguments.log, kind="recordings").X))
+    takes = _open(arguments, arguments.readings if log is None else log.shape[1])
+    path, listening, before = arguments.output, takes.listening, len(takes.recordings)
+    if log is None:
+        _prompt(arguments, takes)
+    else:
+        _cut_log(arguments, takes, log)
     added, total = len(takes.recordings) - before, len(takes.recordings)
     figures = {"file": str(path), "added": added, "recordings": total}
     lines = {
@@ -64,31 +65,66 @@ def run(arguments: argparse.Namespace) -> None:
     report(arguments, figures, lines)
 
 
-def _open(arguments: argparse.Namespace) -> Takes:
+def _prompt(arguments: argparse.Namespace, takes: Takes) -> None:
+    listening, prompts = takes.listening, arguments.gestures * arguments.repeats
+    if listening.sensor == Sensor.LINK:
+        raise Error("the link's frames come from this computer: save them, and pass --log")
+    with (
+        connect(arguments.on) as device,
+        Watch(device, frames=True, sensor=listening.sensor, rate=listening.rate) as watch,
+        suppress(KeyboardInterrupt),
+    ):
+        print("Make each gesture when asked, then keep still. Ctrl-C stops.", file=sys.stderr)
+        movements = _movements(_events(watch), listening)
+        for number, gesture in enumerate(prompts, 1):
+            print(f"{number}/{len(prompts)}  {gesture}", file=sys.stderr, flush=True)
+            for recording in next(movements):
+                takes.add(recording, gesture, arguments.person)
+            takes.save(arguments.output)
+
+
+def _cut_log(arguments: argparse.Namespace, takes: Takes, log: NDArray[np.int16]) -> None:
+    frames = (Frame(number, Fault.NONE, frame) for number, frame in enumerate(log.tolist()))
+    movements, gestures = list(_movements(frames, takes.listening)), arguments.gestures
+    # One movement missed would shift every label after it, so the count must be known.
+    if not movements or (len(gestures) > 1 and len(movements) != len(gestures) * arguments.repeats):
+        raise DataError(
+            f"{arguments.log} has {len(movements)} movements, which is not {arguments.repeats} of "
+            "each gesture: check --repeats, --quiet and --loud"
+        )
+    for movement, gesture in zip(movements, cycle(gestures)):
+        for recording in movement:
+            takes.add(recording, gesture, arguments.person)
+    takes.save(arguments.output)
+
+
+def _open(arguments: argparse.Namespace, readings: int) -> Takes:
     path = arguments.output
     if path.suffix != ".npz" or not path.parent.is_dir():
         raise Error(f"cannot write {path}: it must end in .npz, in a folder that exists")
     takes = Takes.load(path) if path.exists() else None
     if takes is None:
         arguments.sensor = arguments.sensor or Sensor.ACCELEROMETER.name
-    listening = chosen_listening(arguments, takes.listening if takes else None)
+    listening = chosen_listening(arguments, takes.listening if takes else None, readings=readings)
     assert listening is not None
     if takes and listening != takes.listening:
         raise Error(f"{path} was recorded from {takes.listening}: keep to that, or use a new file")
     return takes or Takes(listening)
 
 
-def _movements(watch: Watch, listening: Listening) -> Iterator[list[NDArray[np.int16]]]:
+def _movements(events: Iterable[object], listening: Listening) -> Iterator[list[NDArray[np.int16]]]:
     """What each movement is cut into: one recording, or all the windows that it stirs."""
     cutter, frames, cuts = Cutter(listening), list[list[int]](), []
-    expected = 0
-    for event in _events(watch):
+    expected, width = 0, len(CHANNELS.get(listening.sensor, listening.watched))
+    for event in events:
         before = cutter.fault
         if isinstance(event, Trouble) and event.fault:
             if event.fault in _LASTING:
                 raise DeviceError(str(event))
             cutter.spoil(event.fault)
         elif isinstance(event, Frame):
+            if len(event.readings) != width:
+                raise DataError(f"a frame has {len(event.readings)} readings, not {width}")
             if event.number != expected:
                 cutter.spoil(Fault.OVERRUN)
             expected = event.number + 1

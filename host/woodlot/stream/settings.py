@@ -1,7 +1,7 @@
 """Which sensor a model listens to, and how its stream is cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -107,22 +107,33 @@ class Listening:
         )
 
     @classmethod
-    def fit(cls, sensor: Sensor, recordings: Sequence[ArrayLike]) -> Self:
-        """For any other sensor: thresholds and lengths that let these gestures through."""
-        gestures = [whole_readings(recording).astype(np.int64) for recording in recordings]
-        peaks = [abs(np.diff(gesture, axis=0)).sum(axis=1).max(initial=0) for gesture in gestures]
-        loud, lengths = int(np.quantile(peaks, 0.05)) // 2, [len(each) for each in gestures]
-        readings = gestures[0].shape[1]
-        room = HISTORY_CODES // readings - 1
+    def other(cls, sensor: Sensor, readings: int, loud: int) -> Self:
+        """For the link or the port: any change in any reading is activity."""
+        if readings > MAX_READINGS:
+            raise DataError(f"a frame has {readings:,} readings; a board takes {MAX_READINGS}")
         return cls(
             sensor=sensor,
             watched=tuple(range(readings)),
             quiet=loud // 2,
             loud=loud,
+            pause=4,
+            shortest=4,
+            longest=HISTORY_CODES // readings - 1,
+            limit=_READING.max,
+        )
+
+    @classmethod
+    def fit(cls, sensor: Sensor, recordings: Sequence[ArrayLike]) -> Self:
+        """The same, with thresholds and lengths that let these gestures through."""
+        gestures = [whole_readings(recording).astype(np.int64) for recording in recordings]
+        peaks = [abs(np.diff(gesture, axis=0)).sum(axis=1).max(initial=0) for gesture in gestures]
+        lengths = [len(gesture) for gesture in gestures]
+        base = cls.other(sensor, gestures[0].shape[1], int(np.quantile(peaks, 0.05)) // 2)
+        return replace(
+            base,
             pause=max(int(np.median(lengths)) // 4, 2),
             shortest=max(min(lengths) // 2, 1),
-            longest=max(min(max(lengths) * 3 // 2, room), max(lengths)),
-            limit=_READING.max,
+            longest=max(min(max(lengths) * 3 // 2, base.longest), max(lengths)),
         )
 
     @classmethod

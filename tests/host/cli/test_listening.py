@@ -51,6 +51,29 @@ def test_record_says_that_the_sensor_is_absent(tmp_path, monkeypatch, capsys):
     assert not (tmp_path / "new.npz").exists()
 
 
+def test_a_log_of_another_sensor_is_cut_and_labelled_in_turn(tmp_path, capsys):
+    frames, done = waving()
+    np.save("log.npy", frames[:, :2])
+    words = [
+        "record",
+        "own.npz",
+        *EXERCISES,
+        "--sensor",
+        "link",
+        "--log",
+        "log.npy",
+        "--loud",
+        "30",
+    ]
+    assert main(words) == 1
+    assert "has 3 movements" in capsys.readouterr().err
+    assert main([*words, "--repeats", "1"]) == 0
+    takes = Takes.load(tmp_path / "own.npz")
+    assert (takes.labels, takes.listening.sensor) == (EXERCISES, Sensor.LINK)
+    lengths = [len(span) for span, _ in done]
+    assert list(map(len, takes.recordings)) == pytest.approx(lengths, abs=4)
+
+
 def test_train_takes_the_sensor_from_what_record_saved(capsys):
     assert main(["train", "mine.npz", *QUICK, "--max-bytes", "4000"]) == 0
     image = woodlot.Image.load("m.wlot")
@@ -88,6 +111,8 @@ def test_any_log_can_be_streamed_to_a_model_of_its_own(capsys):
         ("record mine.npz wave --pause 9", "use a new file"),
         ("record mine.csv wave", ".npz"),
         ("record new.npz wave --on golden", "no sensors"),
+        ("record new.npz wave --sensor port", "--readings"),
+        ("record new.npz wave --sensor link --readings 2 --loud 9", "--log"),
         ("live deaf.wlot", "listens to no sensor"),
         ("live waving.wlot --send log.npy", "--sensor link"),
     ],
