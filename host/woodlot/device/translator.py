@@ -9,19 +9,22 @@ from woodlot_hw.format.image import Section
 
 from ..errors import ImageError, ModelError
 from ..features.limbs import Limbs
-from ..features.links import decode
+from ..features.links import LINKS, decode
 from ..features.ranks import Ranks
 from ..features.scaling import Scaling
 from ..image import Image
 from ..image.cascades import is_cascade
 
 
-def _input_stage(image: Image) -> Scaling | Limbs | Ranks:
+def _input_stage(image: Image) -> tuple[Scaling | Limbs | Ranks, int]:
+    """What makes codes, and the number of channels or features that it takes."""
     if image.outline.aligned:
-        return Scaling.from_bytes(image.section(Section.SCALING))
+        scaling = Scaling.from_bytes(image.section(Section.SCALING))
+        return scaling, scaling.readings
     if "pose_values" in image.about:
-        return Limbs(image.about["pose_values"])
-    return Ranks.from_bytes(image.section(Section.RANKS))
+        return Limbs(image.about["pose_values"]), image.about["pose_values"]
+    ranks = Ranks.from_bytes(image.section(Section.RANKS))
+    return ranks, ranks.features
 
 
 class Translator:
@@ -32,7 +35,11 @@ class Translator:
             raise ModelError("the model is a cascade, which searches photographs: use detect")
         self.image = image
         self.is_regressor = image.about["kind"] == "regressor"
-        self._encoder = _input_stage(image)
+        self._encoder, width = _input_stage(image)
+        if (names := image.about.get("features")) is not None and len(names) != width:
+            raise ImageError(f"the image is malformed: it names {len(names)} of {width} features")
+        if image.about.get("link") not in LINKS:
+            raise ImageError("the image needs a link that this woodlot does not know: upgrade it")
         #: Per output, the user's label.
         self.labels = np.array(image.about.get("labels") or [], image.about.get("label_type"))
 

@@ -22,6 +22,12 @@ class Vocabulary:
     #: Further categories, whose names the library did not keep.
     unnamed: int = 0
 
+    def __post_init__(self) -> None:
+        """Raises ``TypeError`` for what only a damaged image would hold."""
+        if not isinstance(self.feature, int | None) or not isinstance(self.unnamed, int):
+            raise TypeError("a vocabulary's numbers are not integers")
+        hash(tuple(self.categories))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:

@@ -98,7 +98,7 @@ class Ranks:
             stated = json.loads(section[start:])
             vocabularies = [Vocabulary(**entry) for entry in stated.pop("vocabularies", [])]
             conventions = Conventions(vocabularies=vocabularies, **stated)
-        except (ValueError, TypeError, AttributeError) as error:
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise ImageError(f"the image's rank tables are damaged: {error}") from error
         if tables["edges"].sum() != header.edges or (tables["feature"] >= header.features).any():
             raise ImageError("the image's rank tables disagree with their header")

@@ -26,6 +26,7 @@ from woodlot_hw.format.nodes import (
 from woodlot_hw.format.records import pick, unpack
 
 from ..errors import ImageError
+from .about import fault_in
 from .cascades import aperture, fit_within, is_cascade, table
 from .words import is_jump, is_split, steps
 
@@ -51,7 +52,8 @@ def check_contents(image: "Image") -> None:
     _require(header.trees <= MAX_TREES, "it has too many trees")
     if header.needs & ~sum(Needs):
         raise ImageError("the image needs something that this woodlot does not know: upgrade it")
-    _require(outline.aligned == bool(header.needs & Needs.ALIGNMENT), "its needs are misstated")
+    agrees = outline.aligned == bool(header.needs & Needs.ALIGNMENT)
+    _require(agrees and header.needs.bit_count() <= 1, "its needs are misstated")
     _check_sizes(image, BIASES=outline.outputs, CEILINGS=outline.outputs, GROUPS=outline.outputs)
     groups = image.words(Section.GROUPS)
     ends = pick(Group, "first", groups) + pick(Group, "count", groups)
@@ -69,7 +71,7 @@ def check_contents(image: "Image") -> None:
 
 
 def _require(condition: Any, fault: str) -> None:
-    if not np.all(condition):
+    if not np.asarray(condition).all():
         raise ImageError(f"the image is malformed: {fault}")
 
 
@@ -83,12 +85,12 @@ def _check_links(image: "Image") -> None:
     starts = image.words(Section.LANES)
     _require(starts[0] == 0 and starts[-1] == len(image.nodes), "its lanes do not cover its nodes")
     _require(np.diff(starts) >= 0, "its lanes are out of order")
-    for number, lane in enumerate(image.lanes):
-        trees = len(range(number, image.trees, LANES))
-        listed = is_cascade(image) or is_jump(lane[:trees]).all()
-        _require(len(lane) >= trees and listed, "a tree has no root")
-        targets = np.arange(len(lane)) + np.maximum(*steps(lane))
-        _require(targets < len(lane), "a link leaves its lane")
+    rows, lanes = np.divmod(np.arange(image.trees), LANES)
+    entries = starts[lanes] + rows
+    _require(entries < starts[lanes + 1], "a tree has no root")
+    _require(is_cascade(image) or is_jump(image.nodes[entries]), "a tree has no root")
+    targets = np.arange(len(image.nodes)) + np.maximum(*steps(image.nodes))
+    _require(targets < np.repeat(starts[1:], np.diff(starts)), "a link leaves its lane")
 
 
 def _check_outputs(image: "Image") -> None:
@@ -152,6 +154,6 @@ def _check_about(image: "Image") -> None:
     _require(isinstance(about, dict), "its description is not an object")
     kinds = ("cascade",) if is_cascade(image) else ("gestures", "classifier", "regressor")
     _require(about.get("kind") in kinds, "its kind is unknown")
-    if about["kind"] not in ("regressor", "cascade"):
-        labels = about.get("labels")
-        _require(isinstance(labels, list) and len(labels) == image.header.outputs, "wrong labels")
+    _require("labels" in about or about["kind"] in ("regressor", "cascade"), "it has no labels")
+    fault = fault_in(about, image.header.outputs)
+    _require(fault is None, f"{fault!r} in its description makes no sense")

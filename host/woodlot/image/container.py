@@ -52,8 +52,10 @@ class Image:
         try:
             with Path(path).open("rb") as file:
                 raw = file.read(_HEADER_BYTES)
-                if raw.startswith(_MAGIC_BYTES):
-                    raw += file.read(MAX_BYTES)
+                length = records.unpack(Header, raw).length
+                # This reads past the stated end, to notice a tail, but never far.
+                if raw.startswith(_MAGIC_BYTES) and length <= MAX_BYTES:
+                    raw += file.read(length)
             return cls(raw)
         except OSError as error:
             raise ImageError(f"cannot read {path}: {error.strerror}") from error
@@ -183,11 +185,10 @@ def _read_header(raw: bytes) -> Any:
     header = records.unpack(Header, raw)
     if header.length > MAX_BYTES:
         raise ImageError(f"the image claims {header.length:,} bytes; the limit is {MAX_BYTES:,}")
-    if len(raw) != header.length:
-        fault = "truncated" if len(raw) < header.length else "too long"
-        raise ImageError(
-            f"the image is {fault}: it has {len(raw):,} bytes and its header says {header.length:,}"
-        )
+    if len(raw) < header.length:
+        raise ImageError(f"the image is truncated: it has {len(raw):,} of {header.length:,} bytes")
+    if len(raw) > header.length:
+        raise ImageError(f"the image is too long: its header says {header.length:,} bytes")
     if zlib.crc32(memoryview(raw)[CHECKED_FROM:]) != header.checksum:
         raise ImageError("the image is corrupted: its checksum does not match")
     if header.version != VERSION:

@@ -1,5 +1,6 @@
 """Move between declared layouts and integers, arrays or little-endian bytes."""
 
+from functools import cache
 from typing import Any
 
 from amaranth import Shape
@@ -11,6 +12,7 @@ def size_of(record: Any) -> int:
     return (data.Layout.cast(record).size + 7) // 8
 
 
+@cache
 def position(record: Any, name: str) -> tuple[int, int]:
     """The shift and the mask that pick a field out of a record."""
     field = data.Layout.cast(record)[name]
