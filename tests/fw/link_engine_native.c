@@ -7,6 +7,9 @@
 
 static volatile uint16_t fed;
 
+/* Every word of every score: damaged trees can add up to anything. */
+uint32_t engine_score;
+
 void engine_reset(uint32_t resident, uint32_t nodes_address, bool serial, uint32_t patience) {
     (void)resident, (void)nodes_address, (void)serial, (void)patience;
 }
@@ -25,7 +28,7 @@ void engine_feed(const uint16_t *codes, uint32_t count) {
 
 uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
     *label = 0;
-    for (uint32_t word = 0; word < 2 * outputs; word++) scores[word] = 0;
+    for (uint32_t word = 0; word < 2 * outputs; word++) scores[word] = engine_score;
     return 0;
 }
 

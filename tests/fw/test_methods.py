@@ -5,7 +5,8 @@ import struct
 import zlib
 
 import pytest
-from fw.native_link import Firmware, message, mutated
+from campaigns.mutations import mutated
+from fw.native_link import Firmware, message
 from poses import skeletons
 from sklearn.datasets import load_iris
 

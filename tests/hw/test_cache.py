@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +22,23 @@ def test_what_an_interrupted_build_left_is_not_used():
         cached("thing", ["a"], interrupted)
     folder = cached("thing", ["a"], lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.glob("[!.]*")] == ["whole"]
+
+
+def test_a_command_that_waits_for_another_takes_over_when_that_is_killed():
+    script = (
+        "from woodlot_hw.cache import cached\n"
+        "cached('thing', ['a'], lambda folder: [(folder / 'half').touch(), input('begun')])"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as other:
+        assert other.stdout.read(5) == b"begun"
+        with ThreadPoolExecutor(1) as pool:
+            mine = pool.submit(cached, "thing", ["a"], lambda folder: (folder / "whole").touch())
+            time.sleep(0.1)
+            has_waited = not mine.done()
+            other.kill()
+    assert has_waited
+    assert [path.name for path in mine.result().glob("[!.]*")] == ["whole"]
 
 
 def test_callers_at_once_share_one_build():
