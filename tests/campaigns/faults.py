@@ -1,4 +1,4 @@
-"""The faults to plant. By file: the tests that should notice, and each text with its replacement."""
+"""The faults to plant. By file: the tests that should notice, and each text with its stand-in."""
 
 _ENGINE = "tests/hw/forest/test_engine.py -k 'overlapping or out_of_the_image'"
 _STREAMS = "tests/hw/test_stream_proofs.py -k "

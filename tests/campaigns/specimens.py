@@ -15,7 +15,7 @@ from woodlot_hw.format.cascades import Shape
 from woodlot_hw.format.records import join
 
 
-def _cascade():
+def cascade():
     upright = join(Shape, x=1, y=1, cell_width=2, cell_height=2, across=1, weight=2)
     tilted = join(Shape, x=3, cell_width=1, cell_height=2, across=1, weight=2, tilted=1)
     stump, tree = Node(upright, 0.01, 1.0, -1.0), Node(tilted, 0, Node(upright, 0, 0.5, 1.0), -1.0)
@@ -43,5 +43,5 @@ def specimens():
             name: (released.path(name).read_bytes(), released.inputs(name)[:3])
             for name in released.NAMES
         },
-        "cascade": (bytes(_cascade()), photo),
+        "cascade": (bytes(cascade()), photo),
     }

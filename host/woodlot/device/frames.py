@@ -10,7 +10,7 @@ from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH, MAX_LEVELS, Bo
 from woodlot_hw.format.link import Command, Detect, Detected, Fill, Read, Status
 from woodlot_hw.progress import progress
 
-from ..errors import DataError
+from ..errors import DataError, DeviceError
 from ..features.haar.boxes import group, to_boxes
 from ..features.haar.pyramid import Level
 from ..image import Image
@@ -21,6 +21,7 @@ from .refusals import Refusal
 
 _HIT_BYTES, _BOX_FIELDS = records.size_of(Hit), records.size_of(Box) // 2
 _READ_BYTES = LONGEST_REPLY // _HIT_BYTES * _HIT_BYTES
+_MISMATCH = "the device's reply does not match the request"
 
 
 def send_frame(link: Link, frame: NDArray[np.uint8]) -> None:
@@ -110,13 +111,19 @@ def _ask(link: Link, image: Image, levels: Sequence[Level], min_neighbors: int) 
         if refusal.status != Status.TOO_MANY_HITS:
             raise
         return None
-    detected = records.unpack(Detected, reply)
+    detected, box_bytes = records.unpack(Detected, reply), len(reply) - records.size_of(Detected)
+    if box_bytes < 0 or box_bytes % records.size_of(Box):
+        raise DeviceError(_MISMATCH)
     boxes = np.frombuffer(reply, "<u2", offset=records.size_of(Detected)).reshape(-1, _BOX_FIELDS)
     length = detected.hits * _HIT_BYTES
     parts = (
         records.pack(Read, offset=at, length=min(_READ_BYTES, length - at))
         for at in range(0, length, _READ_BYTES)
     )
-    words = np.frombuffer(b"".join(link.ask_each(Command.HITS, parts)), "<u4").astype(np.int64)
+    if len(raw := b"".join(link.ask_each(Command.HITS, parts))) != length:
+        raise DeviceError(_MISMATCH)
+    words = np.frombuffer(raw, "<u4").astype(np.int64)
     hits = np.column_stack([records.pick(Hit, name, words) for name in ("level", "x", "y")])
+    if hits[:, 0].max(initial=0) >= len(levels):
+        raise DeviceError(_MISMATCH)
     return Searched(boxes.astype(np.int64), hits, detected.cycles)

@@ -1,6 +1,7 @@
 """What a board says by itself."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from woodlot_hw.format import records
 from woodlot_hw.format.stream import Event, EventKind, Fault
 from woodlot_hw.format.ultrasound import COARSE_SPEEDS
+
+from ..errors import DeviceError
 
 _REASONS = {
     Fault.NONE: "the stream is sound again",
@@ -57,7 +60,13 @@ class Frame:
 
 def read_event(body: bytes) -> Gesture | Trouble | Frame:
     """Read an event from the link."""
-    event, rest = records.unpack(Event, body), body[records.size_of(Event) :]
+    try:
+        return _read(records.unpack(Event, body), body[records.size_of(Event) :])
+    except ValueError as error:
+        raise DeviceError(f"the device sent an event that makes no sense: {error}") from None
+
+
+def _read(event: Any, rest: bytes) -> Gesture | Trouble | Frame:
     if event.kind == EventKind.GESTURE:
         frames = range(event.frame, event.frame + event.length)
         return Gesture(event.value, frames, tuple(np.frombuffer(rest, "<i8").tolist()))
