@@ -1,6 +1,6 @@
 """Path-node regression: the paper's three experiments, its speed, and the simulated SoC.
 
-python bench/path_nodes.py DATA_FOLDER [--parts errors,weights,speed,soc] [--seeds 3] [--rows 1200000]
+python bench/path_nodes.py DATA_FOLDER [--parts errors,weights,speed,soc] [--seeds 3]
 
 The folder holds california_housing.npz and airfoil.npz. Results are printed a line of JSON each;
 times are CPU seconds on one thread.
