@@ -1,8 +1,13 @@
-/* The paper's recogniser, in software on the SoC's CPU. It stands in for link.c: see paper.py. */
+/* The paper's recogniser, in software on the SoC's CPU. It stands in for main.c: see paper.py. */
+#include "flash.h"
 #include "flash_port.h"
 #include "format/link.h"
+#include "frames.h"
 #include "hardware.h"
-#include "link.h"
+#include "soc_config.h"
+#include "store.h"
+
+extern uint32_t zeroed_start[], zeroed_end[];
 
 enum { CLASSES = 8, TREES = 50, PAGE = 256 };
 /* No class can be dropped before this many rounds. Later trees lie four a class in each block. */
@@ -98,16 +103,32 @@ static void recognise(void) {
     }
 }
 
-uint32_t link_serve(const void *message, uint32_t length, void *reply) {
-    const struct request *request = message;
-    if (length != sizeof *request + sizeof *job) return 0;
+static uint32_t serve(const struct request *request, struct reply *reply) {
     job = (const void *)(request + 1);
     outcome = (struct outcome){0};
     features_of = counts_of = UINT32_MAX;
     recognise();
+    *reply = (struct reply){request->sequence, request->command | LINK_REPLIED, STATUS_OK};
+    *(struct outcome *)(reply + 1) = outcome;
+    return sizeof *reply + sizeof outcome;
+}
 
-    struct reply *head = reply;
-    *head = (struct reply){request->sequence, request->command | LINK_REPLIED, STATUS_OK};
-    *(struct outcome *)(head + 1) = outcome;
-    return sizeof *head + sizeof outcome;
+__attribute__((used)) static _Noreturn void run(void) {
+    REGISTERS[REGISTER_LAMPS] = LAMP_WORKING;
+    for (uint32_t *word = zeroed_start; word < zeroed_end; word++) *word = 0;
+    frames_start();
+    flash_start(SOC_MODEL_START, SOC_MODEL_END, SOC_CLOCK_HZ, SOC_FLASH_HZ);
+    store_open(); /* which tunes the reads on woodlot's image, to their full speed */
+    for (;;) {
+        REGISTERS[REGISTER_LAMPS] = 0;
+        while (!(REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_RECEIVED)) {}
+        REGISTERS[REGISTER_LAMPS] = LAMP_WORKING;
+        struct message request = frames_request();
+        frames_reply(serve((const void *)request.bytes, frames_reply_buffer()));
+    }
+}
+
+__attribute__((naked, section(".reset"))) void reset(void) {
+    __asm__("la sp, stack_end\n"
+            "j run");
 }

@@ -77,7 +77,7 @@ def blocks(trees: Any, columns: NDArray[np.uint16], compact: bool) -> bytes:
 def run_paper(device: SimDevice, model: Any, codes: NDArray[np.uint16]) -> list[dict[str, Any]]:
     board, columns = device.board, np.unique(model.trees_.columns)
     source = Path(__file__).with_suffix(".c").read_text()
-    board.firmware = build_firmware(board.config, {"link.c": source})
+    board.firmware = build_firmware(board.config, {"main.c": source})
     board.reset()
     aligned = prepare(codes.reshape(len(codes), model.n_frames, -1), model.aligner_)
     features = np.stack([column_values(aligned, k, columns) for k in range(CLASSES)])
