@@ -37,7 +37,8 @@ uint32_t detector_adopt(uint32_t aperture, uint32_t features) {
     if (window_width < 3 || window_height < 3 || window_width > CASCADES_MAX_WINDOW)
         return STATUS_IMAGE_MALFORMED;
     uint32_t tallest = tilted ? CASCADES_MAX_TILTED_HEIGHT : CASCADES_MAX_HEIGHT;
-    return features > SOC_FEATURES || window_height > tallest ? STATUS_CASCADE_TOO_LARGE : STATUS_OK;
+    bool fits = features <= SOC_FEATURES && window_height <= tallest;
+    return fits ? STATUS_OK : STATUS_CASCADE_TOO_LARGE;
 }
 
 static uint32_t await_capture(void) {

@@ -1,4 +1,4 @@
-/* The vision preset's requests: fill the frame, search it, and read the hits. All return a Status. */
+/* The vision preset's requests: fill the frame, search it, read the hits. All return a Status. */
 #pragma once
 
 #include <stdint.h>

@@ -122,7 +122,7 @@ uint32_t grouping_boxes(uint32_t min_neighbors, struct box *boxes, uint32_t room
         if (found == room) return room + 1;
         boxes[found++] = box;
     }
-    /* A box that is overruled still overrules others. The sets are done with: they keep the tally. */
+    /* A box that is overruled still overrules others. The spent sets list those kept. */
     for (uint32_t n = 0; n < found; n++) {
         uint32_t other = 0;
         while (other < found && (other == n || !overrules(&boxes[other], &boxes[n]))) other++;

@@ -32,8 +32,8 @@ class Detector(wiring.Component):
     """Run any cascade that fits ``config``: frames and jobs in, hits out.
 
     It has an ``Engine``'s ports and is loaded like one. ``values`` takes each ``Job``, and the
-    pixels of a fill. ``scores`` gives each ``Hit``, in no fixed order, and for the job that finishes
-    an ``Ending`` above 32 empty bits. It has no ``answers`` or ``readings``.
+    pixels of a fill. ``scores`` gives each ``Hit``, in no fixed order, and for the job that
+    finishes an ``Ending`` above 32 empty bits. It has no ``answers`` or ``readings``.
     """
 
     def __init__(self, config: EngineConfig) -> None:

@@ -19,7 +19,7 @@ _BOX_LATENCY = 5
 class Norms(wiring.Component):
     """Give a slot's norms, as the ``spot`` and ``brightness`` of its bottom row go by.
 
-    ``measured`` follows the last of them. A window whose squared norm is below ``contrast`` is flat.
+    ``measured`` follows the last of them. A squared norm below ``contrast`` is a flat window's.
     """
 
     spot: In(Spot)

@@ -1,0 +1,75 @@
+"""Cascades on the golden model, against cv2.CascadeClassifier."""
+
+import numpy as np
+import pytest
+from photos import CASCADES, compiled, golden, opencv_boxes, photo, portrait
+
+import woodlot
+from woodlot.image import assemble
+from woodlot_hw.format.cascades import Shape, Table
+from woodlot_hw.format.image import Section
+from woodlot_hw.format.records import join
+
+
+@pytest.mark.parametrize("name", CASCADES)
+def test_hits_and_boxes_are_opencvs(name):
+    for grey in (photo("astronaut.png")[:300, 60:381].copy(), photo("coffee.png", (257, 171))):
+        for neighbors in (0, 1):
+            found = golden(compiled(name), grey, scale_factor=1.3, min_neighbors=neighbors)
+            assert sorted(found.boxes.tolist()) == opencv_boxes(
+                CASCADES[name], grey, 1.3, neighbors
+            )
+
+
+def test_every_size_of_frame_and_limit_on_size_is_treated_as_opencv_treats_it():
+    random, whole, hits = np.random.default_rng(0), photo("astronaut.png"), 0
+    for _ in range(60):
+        (x, y), (width, height) = random.integers(100, 300, 2), random.integers(15, 200, 2)
+        grey = whole[y : y + height, x : x + width].copy()
+        least, most = (tuple(random.choice([0, 20, 50, 90], 2).tolist()) for _ in range(2))
+        options = {"scale_factor": random.choice([1.07, 1.25, 2]), "min_neighbors": 0}
+        options |= {"min_size": least, "max_size": most}
+        expected = opencv_boxes(CASCADES["smile"], grey, **options)
+        assert sorted(golden(compiled("smile"), grey, **options).boxes.tolist()) == expected
+        hits += len(expected)
+    assert hits > 500
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (1, 1), (23, 400), (400, 23), (2, 5000)])
+def test_a_frame_smaller_than_the_window_holds_nothing(shape):
+    found = golden(compiled("frontalface_default"), np.zeros(shape, np.uint8))
+    assert found.boxes.shape == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("picture", "options", "cause"),
+    [
+        (np.zeros((30, 30)), {}, "uint8"),
+        (np.zeros(30, np.uint8), {}, "shape"),
+        (portrait(), {"scale_factor": 1}, "scale factor"),
+        (portrait(), {"scale_factor": float("nan")}, "scale factor"),
+        (portrait(), {"min_neighbors": -1}, "min_neighbors"),
+        (portrait(), {"min_size": 30}, "a width and a height"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(picture, options, cause):
+    with pytest.raises(woodlot.DataError, match=cause):
+        golden(compiled("eye"), picture, **options)
+
+
+def test_a_cascade_does_not_predict():
+    with woodlot.connect("golden") as device:
+        with pytest.raises(woodlot.DeviceError, match="no cascade"):
+            device.detect(portrait())
+        device.load(compiled("eye"))
+        with pytest.raises(woodlot.ModelError, match="use detect"):
+            device.predict([[0.0]])
+
+
+def test_an_image_whose_feature_leaves_the_window_is_refused():
+    image = compiled("eye")
+    tables = {Section(number): image.words(Section(number)) for number in range(Section.NODES + 1)}
+    tables[Section(Table.SHAPES)][5] |= join(Shape, y=63)
+    facts = {name: image.header[name] for name in ("needs", "inputs", "outputs", "trees")}
+    with pytest.raises(woodlot.ImageError, match="leaves the window"):
+        assemble(tables, {Section.ABOUT: image.section(Section.ABOUT)}, **facts)

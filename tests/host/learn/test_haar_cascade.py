@@ -1,0 +1,109 @@
+"""Training cascades, on the faces that scikit-image ships."""
+
+import json
+import struct
+
+import cv2
+import numpy as np
+import pytest
+import skimage.data
+from photos import golden, opencv_boxes, photo
+
+import woodlot
+from woodlot.cli import main
+from woodlot.data.cascade_xml import read_cascade
+from woodlot.learn.haar.boosting import Booster
+
+FACES, OTHERS = np.split((skimage.data.lfw_subset() * 255).round().astype(np.uint8), 2)
+BACKGROUNDS = [photo(name, (150, 110)) for name in ("coffee.png", "china.jpg", "chelsea.png")]
+QUICK = {"n_stages": 3, "n_features": 1500, "n_negatives": 300, "max_false_alarm": 0.2}
+
+
+def trained(**settings):
+    return woodlot.HaarCascade(**QUICK | {"window": (25, 25)} | settings).fit(
+        FACES[:70], BACKGROUNDS
+    )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"boost": "discrete"}, {"max_depth": 3}, {"kinds": ("tilted x2", "tilted y3", "centre")}],
+    ids=str,
+)
+def test_it_finds_new_faces_and_opencv_agrees(settings, tmp_path):
+    model = trained(**settings)
+    assert model.predict(FACES[:70]).all()
+    assert model.predict(FACES[70:]).mean() > 0.6 > 0.2 > model.predict(OTHERS).mean()
+
+    model.save_xml(path := tmp_path / "faces.xml")
+    sheet = np.block([list(row) for row in FACES[:96].reshape(8, 12, 25, 25)])
+    found = golden(woodlot.compile(model), sheet, scale_factor=1.3, min_neighbors=0)
+    assert sorted(found.boxes.tolist()) == opencv_boxes(path, sheet, 1.3, 0)
+    assert len(found.boxes) > 30
+    assert woodlot.compile(path) == woodlot.compile(model)
+
+
+def test_a_stage_meets_its_targets_on_its_own_examples():
+    negatives = list(OTHERS[OTHERS.std(axis=(1, 2)) > 15])
+    model = woodlot.HaarCascade(**QUICK | {"n_stages": 1, "min_hit_rate": 0.9, "window": (25, 25)})
+    model.fit(FACES, negatives)
+    assert model.predict(FACES).mean() >= 0.9
+    assert model.predict(negatives).mean() <= 0.2
+
+
+def test_an_interrupted_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    unbroken, path, boost, stages = trained(), tmp_path / "faces.xml", Booster.boost, []
+
+    def boost_all_but_the_third(*arguments):
+        stages.append(len(stages))
+        if len(stages) == 3:
+            raise KeyboardInterrupt
+        return boost(*arguments)
+
+    monkeypatch.setattr(Booster, "boost", boost_all_but_the_third)
+    with pytest.raises(KeyboardInterrupt):
+        trained(checkpoint=path)
+    assert len(read_cascade(path).stages) == 2
+    assert trained(checkpoint=path, n_jobs=1).cascade_ == unbroken.cascade_
+    assert len(stages) == 4
+    with pytest.raises(woodlot.ModelError, match="other settings"):
+        trained(checkpoint=path, max_depth=2)
+
+
+def test_the_command_trains_alike_from_a_folder_and_from_a_vec_file(tmp_path, capsys):
+    for folder, pictures in (("faces", FACES), ("backgrounds", BACKGROUNDS)):
+        (tmp_path / folder).mkdir()
+        for number, picture in enumerate(pictures):
+            cv2.imwrite(str(tmp_path / folder / f"{number:03}.png"), picture)
+    records = b"".join(b"\0" + face.astype("<i2").tobytes() for face in FACES)
+    (tmp_path / "faces.vec").write_bytes(struct.pack("<iihh", 100, 625, 0, 0) + records)
+
+    for positives, image in (("faces", "a.wlot"), ("faces.vec", "b.wlot")):
+        paths = [str(tmp_path / name) for name in (positives, "backgrounds", image)]
+        options = ["--stages", "2", "--features", "500", "--negatives", "200", "--window", "25"]
+        assert main(["cascade", *paths[:2], "-o", paths[2], *options, "--json"]) == 0
+        output = capsys.readouterr()
+        assert json.loads(output.out)["stages"] == 2
+        assert "stage 2:" in output.err
+    assert (tmp_path / "a.wlot").read_bytes() == (tmp_path / "b.wlot").read_bytes()
+    assert woodlot.compile(tmp_path / "a.xml") == woodlot.Image.load(tmp_path / "a.wlot")
+
+
+@pytest.mark.parametrize(
+    ("settings", "positives", "backgrounds", "cause"),
+    [
+        ({"boost": "real"}, FACES, BACKGROUNDS, "boost must be"),
+        ({"min_hit_rate": 2}, FACES, BACKGROUNDS, "min_hit_rate"),
+        ({"window": (100, 100)}, FACES, BACKGROUNDS, "from 3 to 64"),
+        ({"kinds": ("round",)}, FACES, BACKGROUNDS, "kinds"),
+        ({}, [], BACKGROUNDS, "no positives"),
+        ({}, FACES * 0, BACKGROUNDS, "too flat"),
+        ({}, FACES / 255, BACKGROUNDS, "uint8"),
+        ({}, FACES, [], "backgrounds are too few"),
+        ({}, FACES, [BACKGROUNDS[0][:9]], "smaller than the window"),
+        ({}, "absent.vec", BACKGROUNDS, "No such file"),
+    ],
+)
+def test_what_cannot_be_trained_is_refused(settings, positives, backgrounds, cause):
+    with pytest.raises(woodlot.Error, match=cause):
+        woodlot.HaarCascade(**QUICK | settings).fit(positives, backgrounds)
