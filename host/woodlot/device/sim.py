@@ -69,7 +69,7 @@ class _PresetWire(SimWire):
         self._config, self._build, self._closed = config, build, False
 
     @cached_property
-    def board(self) -> Board:  # type: ignore[override]
+    def board(self) -> Board:
         if self._closed:
             raise SimulationError("the simulated board has been closed")
         return self._build(self._config)

@@ -109,3 +109,15 @@ def test_info_describes_a_cascade(model, capsys):
 def test_commands_for_forests_say_what_a_cascade_needs(words, advice, model, capsys):
     assert main([model if word == "MODEL" else word for word in words]) == 1
     assert advice in capsys.readouterr().err
+
+
+def test_the_vision_preset_is_flashed_from_its_own_build(model, capsys):
+    assert main(["flash", "nexys4", model, "--vision", "--dry-run"]) == 0
+    output = capsys.readouterr()
+    assert "build/nexys4-vision/woodlot_nexys4_vision.bit" in output.out
+    assert "woodlot build nexys4 --vision" in output.err
+
+
+def test_a_smaller_fpga_has_no_vision_preset(capsys):
+    assert main(["build", "ulx3s", "--vision"]) == 1
+    assert "needs an XC7A100T" in capsys.readouterr().err
