@@ -42,4 +42,6 @@ def pack(record: Any, **fields: Any) -> bytes:
 
 def unpack(record: Any, raw: bytes) -> Any:
     """Read a record from the start of ``raw``. Its fields are attributes of the result."""
-    return data.Layout.cast(record).from_bits(int.from_bytes(raw[: size_of(record)], "little"))
+    layout = data.Layout.cast(record)
+    # Spare bits in the last byte mean nothing, as in the gateware.
+    return layout.from_bits(int.from_bytes(raw[: size_of(record)], "little") % (1 << layout.size))
