@@ -25,7 +25,7 @@ from woodlot.learn.deep.forests import Trainer
 
 ORIGINAL = {"reorder": False, "differences": False, "logistic": False, "weighted": False}
 FLASH_BYTES = 12 << 20
-DIGITS_BYTES = 1 << 20
+DIGITS_BYTES = 3 << 20
 
 
 def timed_fit(model: Any, X: Any, y: Any) -> dict[str, float]:
@@ -71,12 +71,17 @@ def shrunk(X: Any, y: Any, seed: int) -> dict[str, Any]:
     return {"bytes": len(bytes(image)), "trees": image.trees, "golden": accuracy}
 
 
-def on_the_soc(seed: int) -> dict[str, Any]:
-    """Digits as images. Only the first seed is simulated."""
+def on_the_soc(seed: int, rows: int) -> dict[str, Any]:
+    """Digits as images. So many of the first seed's test ``rows`` are simulated."""
     split = train_test_split(*load_digits(return_X_y=True), test_size=0.2, random_state=seed)
     X, X_test, y, y_test = split
     model = woodlot.DeepForestClassifier(
-        10, scan_estimators=10, input_shape=(8, 8), max_bytes=DIGITS_BYTES, random_state=seed
+        10,
+        min_layers=2,
+        scan_estimators=10,
+        input_shape=(8, 8),
+        max_bytes=DIGITS_BYTES,
+        random_state=seed,
     ).fit(X, y)
     image = woodlot.compile(model)
     with woodlot.connect("golden") as golden:
@@ -92,10 +97,10 @@ def on_the_soc(seed: int) -> dict[str, Any]:
     if seed == 0:
         with woodlot.connect("sim") as soc:
             soc.load(image)
-            report, same = soc.run(X_test), soc.predict_proba(X_test[:10]) == shares[:10]
+            report, same = soc.run(X_test[:rows]), soc.predict_proba(X_test[:10]) == shares[:10]
         result |= {
-            "soc": np.mean(report.predictions == y_test),
-            "equals_golden": bool(same.all() and (report.predictions == labels).all()),
+            "soc": np.mean(report.predictions == y_test[:rows]),
+            "equals_golden": bool(same.all() and (report.predictions == labels[:rows]).all()),
             "mean_cycles": report.cycles.mean(),
             "worst_cycles": int(report.cycles.max()),
             "estimate": vars(estimate(image)),
@@ -108,6 +113,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", default="letter,adult,yeast,madelon,digits")
     parser.add_argument("--seeds", default="0,1,2")
+    parser.add_argument("--soc-rows", type=int, default=360)
     parser.add_argument("--shrunk", action="store_true", help="fit the flash with max_bytes")
     arguments = parser.parse_args()
     # Loading the compiled loops is no part of any fit's time.
@@ -115,7 +121,7 @@ def main() -> None:
     for seed in map(int, arguments.seeds.split(",")):
         for name in arguments.sets.split(","):
             if name == "digits":
-                result = on_the_soc(seed)
+                result = on_the_soc(seed, arguments.soc_rows)
             else:
                 data = np.load(arguments.folder / f"{name}.npz")
                 result = (shrunk if arguments.shrunk else compare)(data["X"], data["y"], seed)

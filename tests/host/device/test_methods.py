@@ -3,7 +3,6 @@
 import functools
 import struct
 import zlib
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ from sklearn.datasets import load_digits, make_friedman1
 import woodlot
 from woodlot.device.estimate import estimate
 from woodlot.device.translator import Translator
-from woodlot.learn.deep import estimator
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
 
@@ -27,18 +25,8 @@ def path_nodes(**settings):
 def deep_forest(layers, **settings):
     X, y = load_digits(n_class=6, return_X_y=True)
     model = woodlot.DeepForestClassifier(
-        1, cv=2, scan_estimators=1, max_layers=layers, n_iter_no_change=layers, random_state=0
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        # Every layer is kept if each seems better than the last.
-        fit_layer, accuracies = estimator.fit_layer, iter(np.linspace(0, 0.9, layers))
-
-        def better(*arguments, **options):
-            layer, unseen = fit_layer(*arguments, **options)
-            return replace(layer, accuracy=next(accuracies)), unseen
-
-        patch.setattr(estimator, "fit_layer", better)
-        model.set_params(**settings).fit(X[:250], y[:250].astype(str))
+        1, cv=2, scan_estimators=1, min_layers=layers, max_layers=layers, random_state=0, **settings
+    ).fit(X[:250], y[:250].astype(str))
     assert len(model.layers_) == layers
     return model, X[250:650]
 

@@ -110,6 +110,7 @@ def test_a_model_beyond_the_flash_is_refused_with_its_size():
     [
         ({"input_shape": (7, 9)}, "no sequence or image of 64"),
         ({"input_shape": (8, 8), "windows": [9]}, "sizes from 1 to 8"),
+        ({"min_layers": 3, "max_layers": 2}, "exceeds max_layers"),
         ({"max_bytes": 100}, "no room for trees"),
     ],
 )

@@ -48,8 +48,8 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
     ----------
     n_estimators, cv
         Trees in each of a layer's four forests, and the folds. Every fold's trees are kept.
-    max_layers, n_iter_no_change
-        Growth stops at so many layers, or after so many that did not raise the out-of-fold
+    min_layers, max_layers, n_iter_no_change
+        Between the first two, growth stops after so many layers that did not raise the out-of-fold
         accuracy. Layers after the best are dropped.
     min_samples_split
         A node with fewer rows is a leaf.
@@ -91,7 +91,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **{name: [_COUNT] for name in ("n_estimators", "scan_estimators", "max_windows")},
-        **{name: [_COUNT] for name in ("max_layers", "n_iter_no_change")},
+        **{name: [_COUNT] for name in ("min_layers", "max_layers", "n_iter_no_change")},
         **{name: [_SEVERAL] for name in ("cv", "min_samples_split")},
         **{name: [_COUNT, None] for name in ("stride", "max_bytes")},
         **{name: ["boolean"] for name in ("reorder", "differences", "logistic", "weighted")},
@@ -106,6 +106,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         n_estimators: int = 100,
         *,
         cv: int = 5,
+        min_layers: int = 1,
         max_layers: int = 8,
         n_iter_no_change: int = 1,
         min_samples_split: int = 4,
@@ -124,6 +125,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         self.n_estimators = n_estimators
         self.cv = cv
+        self.min_layers = min_layers
         self.max_layers = max_layers
         self.n_iter_no_change = n_iter_no_change
         self.min_samples_split = min_samples_split
@@ -143,6 +145,8 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from (samples, features) rows."""
+        if self.min_layers > self.max_layers:
+            raise ModelError(f"min_layers={self.min_layers} exceeds max_layers={self.max_layers}")
         X, y = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
         check_classification_targets(y)
         self.classes_, labels = encode_labels(y, len(y))
@@ -251,9 +255,9 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
                 weighted=self.weighted,
             )
             layers.append(layer)
-            if layer.accuracy > layers[best].accuracy:
+            if len(layers) <= self.min_layers or layer.accuracy > layers[best].accuracy:
                 best = len(layers) - 1
-            if layer.accuracy == 1:
+            if layer.accuracy == 1 and len(layers) >= self.min_layers:
                 break
             rows = np.hstack([base, appendix.after(to_levels(unseen).reshape(len(base), -1))])
         self.layers_ = layers[: best + 1]
