@@ -61,9 +61,9 @@ def compare(X: Any, y: Any, seed: int) -> dict[str, Any]:
 
 
 def shrunk(X: Any, y: Any, seed: int) -> dict[str, Any]:
-    """A model that fits the flash. It starts from fewer trees, since few would be kept."""
+    """A model that fits the flash."""
     X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, random_state=seed)
-    model = woodlot.DeepForestClassifier(10, max_bytes=FLASH_BYTES, random_state=seed).fit(X, y)
+    model = woodlot.DeepForestClassifier(max_bytes=FLASH_BYTES, random_state=seed).fit(X, y)
     image = woodlot.compile(model)
     with woodlot.connect("golden") as golden:
         golden.load(image)
