@@ -37,11 +37,11 @@ if TYPE_CHECKING:
 def check_contents(image: "Image") -> None:
     """Raise :class:`ImageError` at the first thing that is wrong."""
     header = image.header
-    for section in Section:
-        extent = header.sections[section]
-        _require(extent.offset + extent.length <= header.length, f"{section.name} lies outside it")
+    for section, extent in zip(Section, image.extents, strict=True):
+        _require(extent.stop <= len(bytes(image)), f"{section.name} lies outside it")
         if section <= Section.NODES:
-            _require(extent.length % WORD_BYTES == 0, f"{section.name} is not whole words")
+            length = extent.stop - extent.start
+            _require(length % WORD_BYTES == 0, f"{section.name} is not whole words")
     _check_sizes(image, OUTLINE=1, LANES=LANES + 1)
     outline = image.outline
     for name, most in (("inputs", MAX_COLUMNS), ("outputs", MAX_OUTPUTS)):
@@ -77,7 +77,7 @@ def _require(condition: Any, fault: str) -> None:
 
 def _check_sizes(image: "Image", **words: int) -> None:
     for name, count in words.items():
-        length = image.header.sections[Section[name]].length
+        length = len(image.section(Section[name]))
         _require(length == count * WORD_BYTES, f"{name} has the wrong size")
 
 

@@ -18,6 +18,7 @@ from woodlot_hw.format.image import (
     MAGIC,
     SECTION_ALIGNMENT,
     VERSION,
+    Extent,
     Header,
     Needs,
     Outline,
@@ -107,6 +108,16 @@ class Image:
         return -(-self.trees // LANES)
 
     @cached_property
+    def extents(self) -> list[slice]:
+        """Where the header says each section lies."""
+        bits, width = self.header.sections.as_bits(), 8 * records.size_of(Extent)
+        starts, lengths = (
+            [records.pick(Extent, field, bits >> width * section) for section in Section]
+            for field in ("offset", "length")
+        )
+        return [slice(start, start + length) for start, length in zip(starts, lengths, strict=True)]
+
+    @cached_property
     def outline(self) -> Any:
         """The fields of :class:`Outline`."""
         return records.unpack(Outline, self.section(Section.OUTLINE))
@@ -131,8 +142,7 @@ class Image:
 
     def section(self, section: Section) -> bytes:
         """The bytes of one section, empty if the image has none."""
-        extent = self.header.sections[section]
-        return self._raw[extent.offset : extent.offset + extent.length]
+        return self._raw[self.extents[section]]
 
     def words(self, section: Section) -> NDArray[np.int64]:
         """The words of one table."""
