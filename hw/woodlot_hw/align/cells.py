@@ -4,20 +4,19 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..forest.ports import Load, loading
 from ..format.gestures import GUIDE_BITS, MAX_FRAMES, MAX_TEMPLATES, Alignment, TemplateHalf
 from ..format.image import Section
-from ..pipeline import delayed, lut_ram, peek, write
+from ..pipeline import delayed, peek, write
 from .ports import FRAME_BITS, Guides
 from .raster import Step
+from .tables import table
 
 #: Some path reaches any cell in ``MAX_FRAMES`` steps, each below 2 ** 11 + 2 ** 10.
 COST_BITS = 17
-_DEEPEST_LUT_RAM = 256
 
 
 class Path(data.Struct):
@@ -68,7 +67,7 @@ class CellPipeline(wiring.Component):
         toll = self._toll(m, self._template(m, places[0]))
 
         # Cycles 1 and 2: fetch the cell above. The one fetched before is the diagonal neighbour.
-        rows = self._memory(m, "rows", Cell)
+        rows = table(m, "rows", Cell, self._depth, self._aligners)
         above = delayed(m, peek(m, rows, steps[1].fetch), 2)
         diagonal_cost = Signal(COST_BITS, reset_less=True)
         diagonal_path = Signal(Path, reset_less=True)
@@ -100,15 +99,6 @@ class CellPipeline(wiring.Component):
         m.d.comb += self.cell.eq(cell)
         return m
 
-    def _memory(self, m: Module, name: str, shape: Any) -> Memory:
-        """A word for each frame of each template. With few aligners, that is worth block RAM."""
-        if self._depth <= _DEEPEST_LUT_RAM:
-            return lut_ram(m, name, shape, self._depth)
-        m.submodules[name] = memory = Memory(
-            shape=shape, depth=self._depth, init=[], attrs={"no_rw_check": 1}
-        )
-        return memory
-
     def _template(self, m: Module, place: Any) -> list[Any]:
         """The guides of a template's frame, a cycle later."""
         index = self.load.payload.index
@@ -117,10 +107,10 @@ class CellPipeline(wiring.Component):
         ours = loading(self.load, Section.TEMPLATES) & (template[:bank_bits] == self._number)
         guides: list[Any] = []
         for n in range(2):
-            table = self._memory(m, f"templates_{n}", TemplateHalf)
+            halves = table(m, f"templates_{n}", TemplateHalf, self._depth, self._aligners)
             address = Cat(frame, template[bank_bits:])
-            write(m, table, address, self.load.payload.word, ours & (index[0] == n))
-            guides.extend(delayed(m, peek(m, table, place)).guides)
+            write(m, halves, address, self.load.payload.word, ours & (index[0] == n))
+            guides.extend(delayed(m, peek(m, halves, place)).guides)
         return guides
 
     def _toll(self, m: Module, template: list[Any]) -> Any:

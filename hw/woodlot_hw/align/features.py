@@ -20,7 +20,7 @@ from .recording import Recording
 
 def source_latency(config: EngineConfig) -> int:
     """Cycles from a query to its answer."""
-    return (Lookup if config.aligners else PlainLookup).LATENCY
+    return Lookup.latency(config.aligners) if config.aligners else PlainLookup.LATENCY
 
 
 class Features(wiring.Component):

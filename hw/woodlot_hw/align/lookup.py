@@ -22,7 +22,7 @@ from ..format.gestures import (
     View,
 )
 from ..format.nodes import CODE_BITS, MAX_COLUMNS, MISSING, PlainColumn
-from ..pipeline import delayed, lut_ram, peek, read, write
+from ..pipeline import delayed, peek, read, write
 from .ports import (
     ADDRESS_BITS,
     CHANNEL_BITS,
@@ -35,6 +35,7 @@ from .ports import (
     WordWrite,
     span_writes,
 )
+from .tables import has_block_tables, table
 
 
 class Part(enum.IntEnum):
@@ -47,7 +48,7 @@ class Part(enum.IntEnum):
 
 
 class Lookup(wiring.Component):
-    """Answer a query of either kind in every cycle, ``LATENCY`` cycles later.
+    """Answer a query of either kind in every cycle, ``latency(aligners)`` cycles later.
 
     Every query becomes ``late - early <= limit * count``, where ``late`` and ``early`` come from
     the two ports of one block RAM or are zero. So a mean over a span needs no divider.
@@ -57,7 +58,10 @@ class Lookup(wiring.Component):
     next sample.
     """
 
-    LATENCY = 5
+    @staticmethod
+    def latency(aligners: int) -> int:
+        """Tables in block RAM need a cycle more, for their output registers."""
+        return 5 + has_block_tables(aligners)
 
     def __init__(self, aligners: int) -> None:
         self._aligners = aligners
@@ -81,7 +85,7 @@ class Lookup(wiring.Component):
         # Cycle 0: look up the span, the channel's mean and the channel's first word.
         asked = GestureColumn(query.column)
         span = self._span(m, asked.frame)
-        means = lut_ram(m, "means", CODE_BITS, 1 << CHANNEL_BITS)
+        means = table(m, "means", CODE_BITS, 1 << CHANNEL_BITS, self._aligners)
         write(m, means, self.mean.channel, self.mean.mean, self.mean.valid)
         mean = read(m, means, asked.channel)
         base = delayed(m, (asked.channel * self.rows)[:ADDRESS_BITS])
@@ -90,6 +94,10 @@ class Lookup(wiring.Component):
         )
         column = delayed(m, query.column)
         threshold = delayed(m, query.threshold)
+        if has_block_tables(self._aligners):
+            span, mean, base, place, column, threshold = (
+                delayed(m, each) for each in (span, mean, base, place, column, threshold)
+            )
 
         # Cycle 1: decide what to read, and what to compare it with.
         view, summary = GestureColumn(column).view, GestureColumn(column).frame
@@ -151,7 +159,8 @@ class Lookup(wiring.Component):
         template = self.query.group[:TEMPLATE_BITS]
         found = []
         for n, span in enumerate(self.spans.spans):
-            bank = lut_ram(m, f"spans_{n}", Span, MAX_TEMPLATES // self._aligners * MAX_FRAMES)
+            depth = MAX_TEMPLATES // self._aligners * MAX_FRAMES
+            bank = table(m, f"spans_{n}", Span, depth, self._aligners)
             write(m, bank, Cat(self.spans.frame, self.spans.batch), span, self.spans.valid)
             found.append(peek(m, bank, Cat(frame, template[bank_bits:])).as_value())
         return Span(delayed(m, Array(found)[template[:bank_bits]]))

@@ -41,6 +41,7 @@ class Ecp5Platform(BoardPlatform, LatticeECP5Platform):
                 f"nextpnr-ecp5 --quiet --log nextpnr.log --{size}k --speed {self.speed}"
                 f" --package {self.package.replace('BG', 'CABGA')} --seed {self.seed}"
                 f" --freq {self.board.config.clock_hz / 1e6:g}"
+                " --placer-heap-timingweight 30 --placer-heap-critexp 4 --tmg-ripup"
                 " --json netlist.json --lpf pins.lpf --textcfg routed.config"
             ),
             "pack the bitstream": (

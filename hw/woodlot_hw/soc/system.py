@@ -23,6 +23,7 @@ from ..forest.ports import Options
 from ..format.registers import READING_WORDS, Activity, Lamp, Register, Taken
 from ..haar.detector import Detector
 from ..haar.intake import feed_pixels
+from ..pipeline import delayed
 from .config import SocConfig
 from .copier import Copier
 from .cpu import Cpu
@@ -93,7 +94,8 @@ class System(wiring.Component):
             feed_pixels(m, self.sensors.port, engine.pixels)
 
         self._wire_link(m, registers, deframer, framer)
-        self._wire_flash(m, registers, flash, copier, engine, domain.rst)
+        # A copy, because the reset itself spans the chip and has no time left for logic.
+        self._wire_flash(m, registers, flash, copier, engine, delayed(m, domain.rst))
         self._wire_engine(m, registers, engine, feeder, domain.rst)
         sensing = wire_sensors(m, registers, config, self.sensors, self.probes, gated=self._gated)
         m.d.comb += self.working.eq(framer.heartbeat | framer.sending | deframer.held | sensing)

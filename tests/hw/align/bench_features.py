@@ -10,8 +10,7 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from hw.align.cases import CORNERS, random_aligner, random_recording, random_shape, table_words
 
 from woodlot.features.views import column_value, prepare
-from woodlot_hw.align.lookup import Lookup
-from woodlot_hw.align.plain import PlainLookup
+from woodlot_hw.align.features import source_latency
 from woodlot_hw.align.timing import NOTICE, fill_cycles
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import TableWord
@@ -22,7 +21,7 @@ from woodlot_hw.format.records import join
 from woodlot_hw.sim.streams import send, start
 
 CONFIG = EngineConfig(aligners=int(os.environ["ALIGNERS"]), columns=int(os.environ["COLUMNS"]))
-LATENCY = (Lookup if CONFIG.aligners else PlainLookup).LATENCY
+LATENCY = source_latency(CONFIG)
 
 
 async def load(dut, rng, words):
