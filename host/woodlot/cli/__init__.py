@@ -32,19 +32,23 @@ COMMANDS = {
 _INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """A command line's arguments, with the command itself as ``run``."""
     parser = argparse.ArgumentParser(prog="woodlot", description="One bitstream, any forest.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in words[:1]:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
     try:
-        for name, summary in COMMANDS.items():
-            command = commands.add_parser(name, help=summary, description=summary)
-            if words[:1] == [name]:
-                module = import_module(f".{name}", __name__)
-                module.add_arguments(command)
-                command.set_defaults(run=module.run)
-        arguments = parser.parse_args(words)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
         return arguments.run(arguments) or 0
     except (Error, OSError) as error:
         print(f"woodlot: {error}", file=sys.stderr)
