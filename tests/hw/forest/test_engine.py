@@ -5,10 +5,16 @@ import functools
 import numpy as np
 import pytest
 from forests import STYLES, image_of, plain_scores, random_codes, random_forest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from imported import CLASSIFIERS, FAMILIES, REGRESSORS, TAKE_NAN, table
 
+import woodlot
 from woodlot.device.estimate import estimate
+from woodlot.device.interpreter import Interpreter
+from woodlot.device.translator import Translator
 from woodlot_hw.forest.config import EngineConfig
-from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.forest.ports import LANE_SHIFT, Schedule
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind
 from woodlot_hw.format.records import join
@@ -72,6 +78,17 @@ def test_a_link_out_of_the_image_is_a_fault_and_the_next_model_runs():
     assert not result.faults.any()
 
 
+def test_the_word_after_the_last_is_out_of_the_image():
+    forest = random_forest(0, trees=16)
+    image, codes = image_of(forest), random_codes(0, 1, forest.inputs)
+    for beyond in (False, True):
+        offset = len(image.lanes[-1]) - 2 + beyond
+        jump = join(Jump, kind=Kind.PLAIN, is_jump=1, offset=offset)
+        link = Section.NODES, 15 << LANE_SHIFT, jump
+        simulator().load([*image.table_words(1), link], image.section(Section.NODES))
+        assert simulator().run(codes, schedule=Schedule.ALL, resident=1).faults[0] == beyond
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_random_bits_in_place_of_nodes_cannot_hang_it(seed):
     rng = np.random.default_rng(seed)
@@ -106,3 +123,27 @@ def test_no_sample_takes_longer_than_the_stated_worst_case(seed):
         for schedule in Schedule:
             result = run(codes, schedule=schedule, serial=placement == "flash")
             assert result.readings["cycles"].max() <= worst
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@settings(max_examples=8, derandomize=True, deadline=None, database=None)
+@given(
+    seed=st.integers(0, 2**16),
+    classes=st.sampled_from([None, 2, 3, 9]),
+    depth=st.sampled_from([1, 4, 12]),
+    on_chip=st.sampled_from([0, 10, 200]),
+    serial=st.booleans(),
+)
+def test_any_librarys_model_runs_as_on_the_golden_model(
+    family, seed, classes, depth, on_chip, serial
+):
+    X, y = table(rows=90, classes=classes or 90, seed=seed)
+    X[::7, 0] = np.nan if family in TAKE_NAN else 0
+    model = (CLASSIFIERS if classes else REGRESSORS)[family](max_depth=depth, random_state=seed)
+    image = woodlot.compile(model.fit(X, y))
+    codes, resident = Translator(image).codes(X[:4]), image.directory_words + on_chip
+    run, scores = loaded(image, resident), Interpreter(image, resident).scores(codes)
+    full = run(codes, schedule=Schedule.ALL, outputs=scores.shape[1], serial=serial, overlap=True)
+    assert np.array_equal(full.scores, scores)
+    bounded = run(codes, schedule=Schedule.BEST_FIRST, serial=serial, overlap=True)
+    assert np.array_equal(bounded.labels, scores.argmax(1))
