@@ -12,7 +12,6 @@ import numpy as np
 
 import woodlot
 from woodlot import echoes
-from woodlot.cli.output import add_json_option, report
 from woodlot.demo import streams
 from woodlot.demo.echo_recogniser import TESTERS, score_on_unseen_people, train_on_echoes
 from woodlot.features.ultrasound import process
@@ -60,8 +59,8 @@ def unattended(image: Any, frames: Any, play: str, signal: Any, *, real_time: bo
 def watched(image: Any, frames: Any, play: str, signal: Any) -> str:
     """Compare every frame and every vote with golden."""
     with woodlot.connect("sim") as device:
-        device.load(image)
         getattr(device.board.sensors, play)(signal)
+        device.load(image)
         events = list(Watch(device, frames=True).events())
     got = [each.readings for each in events if isinstance(each, Frame)]
     gestures = [each for each in events if isinstance(each, Gesture)]
@@ -132,15 +131,12 @@ def main() -> int:
     parser.add_argument(
         "--real-time", action="store_true", help="add a gesture on each sensor at its true pace"
     )
-    add_json_option(parser)
-    arguments = parser.parse_args()
-    lines = {
-        f"{check.__name__}: {name}": text
-        for check in (accelerometer, ultrasound)
-        for name, text in check(arguments.real_time).items()
-    }
-    report(arguments, lines, lines)
-    return any("NOT AS" in text for text in lines.values())
+    arguments, agrees = parser.parse_args(), True
+    for check in (accelerometer, ultrasound):
+        for name, text in check(arguments.real_time).items():
+            print(f"{check.__name__}, {name}: {text}", flush=True)
+            agrees &= "NOT AS" not in text
+    return not agrees
 
 
 if __name__ == "__main__":

@@ -46,5 +46,7 @@ def look_on(board: Board) -> Iterator[Shown]:
     while not resting:
         resting = board.run(_SLICE_CYCLES)
         for message in deframer.feed(board.receive()):
-            event, sensors = read_event(message[records.size_of(Reply) :]), board.sensors
-            yield Shown(event, sensors.glyphs, board.lamps >> GESTURE_LAMP, sensors.label_delay)
+            event = read_event(message[records.size_of(Reply) :])
+            leds, delay = board.lamps >> GESTURE_LAMP, board.sensors.label_delay
+            yield Shown(event, board.sensors.read_display(), leds, delay)
+            resting = False

@@ -15,11 +15,13 @@ from .adc_chips import AdcChips
 
 #: How often a playing recording is asked whether it has ended: less than a hurried frame.
 _SLICE_CYCLES = 1 << 13
+#: Longer than the display takes to light all its digits.
+_SCAN_CYCLES = 150_000
 
 
 class Sensors:
     """Each sensor is unplugged until it is given a recording, which it then plays from the start
-    whenever the firmware starts it.
+    whenever the firmware starts it. Plug the ADCs in before that, not in mid-conversion.
 
     Sensors are hurried: the time between their samples is left out, and nothing else changes.
     ``harness`` gives the function that calls the board's harness.
@@ -60,9 +62,9 @@ class Sensors:
         payloads = np.ascontiguousarray(join(Feature, value=values, last=last), np.uint32)
         self._call("feed_port", payloads.ctypes.data, payloads.size)
 
-    @property
-    def glyphs(self) -> bytes:
-        """What the display's pins last lit on each digit, from the left."""
+    def read_display(self) -> bytes:
+        """Pass the time of one scan, and return what the pins lit on each digit, from the left."""
+        self.run(_SCAN_CYCLES if self._timed else DIGITS, may_rest=False)
         return ctypes.string_at(self._call("glyphs"), DIGITS)
 
     @property
