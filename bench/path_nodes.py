@@ -26,7 +26,7 @@ from woodlot.device.estimate import estimate
 #: Per data set, the feature whose highest fifth is the unlike region: latitude, and the angle.
 REGIONS = {"california_housing": 1, "airfoil": 1}
 TREES = 30
-SOC_BYTES, SOC_ROWS = 8 << 20, 50
+SOC_BYTES, SOC_ROWS = 1 << 20, 30
 
 
 def held_out(X: Any, name: str, split: str, seed: int) -> Any:
