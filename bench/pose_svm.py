@@ -1,6 +1,6 @@
 """The pose SVM against a Euclidean SVM and a random forest, and on the simulated SoC.
 
-python bench/pose_svm.py DATA_FOLDER [--parts compare,soc]
+python bench/pose_svm.py DATA_FOLDER [--parts compare,soc] [--sets fitness_poses,utkinect]
 
 The folder holds fitness_poses.npz and utkinect.npz. There are three folds: by person for utkinect,
 and by source video for fitness_poses, which names no people. Results are a line of JSON each.
@@ -24,7 +24,7 @@ from woodlot.device.estimate import estimate
 from woodlot.features.limbs import directions
 
 #: Poses that the simulated SoC answers: each of utkinect's takes it over a second.
-SOC_POSES = {"fitness_poses": 100, "utkinect": 30}
+SOC_POSES = {"fitness_poses": 100, "utkinect": 8}
 
 
 def load(folder: Path, name: str) -> tuple[Any, Any, Any]:
@@ -83,8 +83,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--parts", default="compare,soc")
+    parser.add_argument("--sets", default=",".join(SOC_POSES))
     arguments = parser.parse_args()
-    for name, count in SOC_POSES.items():
+    for name in arguments.sets.split(","):
+        count = SOC_POSES[name]
         X, y, groups = load(arguments.folder, name)
         folds = list(GroupKFold(3).split(X, y, groups))
         if "compare" in arguments.parts:
