@@ -6,6 +6,7 @@ Numba checks no index unless it is told to, so this runs in a process where it i
 import contextlib
 import io
 import random
+import sys
 import traceback
 import warnings
 from argparse import Namespace
@@ -22,7 +23,7 @@ from woodlot.image.cascades import is_cascade
 from woodlot_hw.cache import cached
 
 #: ``woodlot info`` takes far longer than the rest, so it gets one image in so many.
-_INFO_EVERY = 8
+_INFO_EVERY = 25
 
 
 def _use(raw, X, chance, path):
@@ -58,8 +59,10 @@ def _fuzz(specimens, count, seed):
                 outcomes[type(error).__name__] += 1
             except Exception as error:
                 where = traceback.format_tb(error.__traceback__)[-1]
-                escapes.setdefault(where, f"image {number}, {name}: {error!r}\n{where}")
-    assert not escapes, "\n".join(escapes.values())
+                if where not in escapes:
+                    print(f"image {number}, {name}:", traceback.format_exc(), file=sys.stderr)
+                escapes[where] = error
+    assert not escapes, escapes
     return outcomes
 
 

@@ -21,21 +21,22 @@ def _passes(tree, tests):
     environment = {**os.environ, "PYTHONPATH": path}
     result = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)
     # A fault that only keeps the code from being built or imported shows nothing.
-    is_verdict = result.returncode in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+    # One that trips a sanitizer ends pytest with a signal, which is a negative code.
+    is_verdict = result.returncode <= pytest.ExitCode.TESTS_FAILED
     assert is_verdict and "could not build" not in result.stdout, result.stdout
     return result.returncode == pytest.ExitCode.OK
 
 
 def campaign(faults=FAULTS):
-    caught, survivors = 0, []
+    caught, survivors, sound = 0, [], set()
     with TemporaryDirectory() as folder:
         tree = Path(folder)
         for part in (*_SOURCES, "tests"):
             shutil.copytree(_ROOT / part, tree / part)
         shutil.copy(_ROOT / "pyproject.toml", tree)
-        for tests in dict.fromkeys(tests for tests, *_ in faults.values()):
-            assert _passes(tree, tests), f"{tests} fails with no fault planted"
         for name, (tests, *changes) in faults.items():
+            assert tests in sound or _passes(tree, tests), f"{tests} fails with no fault planted"
+            sound.add(tests)
             source = (tree / name).read_text()
             for old, new in changes:
                 assert source.count(old) == 1, f"{name} does not hold {old!r} exactly once"

@@ -1,4 +1,10 @@
+import struct
+
+import released
 from campaigns.firmware import fuzz_images, fuzz_messages, images
+from fw.native_link import Firmware, message
+
+from woodlot_hw.format.link import Command, Status
 
 
 def test_mutated_messages_cause_no_crash_and_no_stray_write():
@@ -10,3 +16,13 @@ def test_mutated_messages_cause_no_crash_and_no_stray_write():
 def test_mutated_images_cause_no_crash_and_no_load_from_outside_them():
     reached = set(fuzz_images(images(), 1500))
     assert reached >= {"OK", "IMAGE_MALFORMED", "IMAGE_VERSION", "NO_RANKS", "listened"}
+
+
+def test_a_read_ends_within_the_image_and_within_a_reply():
+    firmware, raw = Firmware(), released.path("imported").read_bytes()
+    firmware.boot(raw)
+    for offset, longest in ((len(raw) - 8, 8), (len(raw), 0), (0, 2052)):
+        for length, status in ((longest, Status.OK), (longest + 1, Status.BAD_REQUEST)):
+            assert (
+                firmware.serve(message(Command.READ, struct.pack("<II", offset, length))) == status
+            )
