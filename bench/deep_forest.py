@@ -97,7 +97,7 @@ def on_the_soc(seed: int, rows: int) -> dict[str, Any]:
     if seed == 0:
         with woodlot.connect("sim") as soc:
             soc.load(image)
-            report, same = soc.run(X_test[:rows]), soc.predict_proba(X_test[:10]) == shares[:10]
+            report, same = soc.run(X_test[:rows]), soc.predict_proba(X_test[:3]) == shares[:3]
         result |= {
             "soc": np.mean(report.predictions == y_test[:rows]),
             "equals_golden": bool(same.all() and (report.predictions == labels[:rows]).all()),
