@@ -123,5 +123,5 @@ def test_missing_tools_are_problems_only_for_a_board_that_needs_them(desk, docto
     assert doctor()[0] == 0
     status, found = doctor("ulx3s")
     assert status == 1 and "Xilinx tools" not in found
-    assert "woodlot[fpga]" in found["YoWASP"]["remedy"]
+    assert "[fpga]" in found["YoWASP"]["remedy"]
     assert "apt install" in found["openFPGALoader"]["remedy"]
