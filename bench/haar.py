@@ -28,11 +28,11 @@ def gallery():
     """Twenty whole photographs, then crops and mirror images of the two that show people."""
     for name in PHOTOGRAPHS:
         grey = photo(name)
-        ratio = min(640 / grey.shape[1], 480 / grey.shape[0], 1)
+        ratio = min(400 / grey.shape[1], 300 / grey.shape[0], 1)
         yield photo(name, (round(grey.shape[1] * ratio), round(grey.shape[0] * ratio)))
     random = np.random.default_rng(0)
     for name in ("astronaut.png", "camera.png") * 5:
-        (left, top), (width, height) = random.integers(0, 80, 2), random.integers(280, 430, 2)
+        (left, top), (width, height) = random.integers(0, 80, 2), random.integers(260, 340, 2)
         crop = photo(name)[top : top + height, left : left + width]
         yield np.ascontiguousarray(crop[:, :: random.choice([1, -1])])
 

@@ -19,6 +19,7 @@ _SETTINGS = {
     "boost": ("--boost", "gentle or discrete AdaBoost"),
     "n_features": ("--features", "the features that each stage draws"),
     "n_negatives": ("--negatives", "the negatives for each stage"),
+    "n_jittered": ("--jittered", "slightly displaced copies to make of each positive"),
     "random_state": ("--seed", "the seed of every draw"),
 }
 

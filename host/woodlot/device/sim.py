@@ -38,7 +38,12 @@ class SimWire:
     budget = 1 << 28
 
     def __init__(self, board: Board) -> None:
-        self.board = board
+        self._board = board
+
+    @property
+    def board(self) -> Board:
+        """The board at the far end."""
+        return self._board
 
     def send(self, data: bytes) -> None:
         """Queue bytes for the SoC."""

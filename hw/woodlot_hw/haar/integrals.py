@@ -68,7 +68,8 @@ class Integrals(wiring.Component):
         is_tilts = self.tilted & second.valid & second.column[:within].all()
         is_uprights = first.valid & first.column[:within].all()
 
-        source, word = Spot(Mux(is_tilts, second, first)), Signal(Store, reset_less=True)
+        source: Any = Spot(Mux(is_tilts, second, first))
+        word = Signal(Store, reset_less=True)
         m.d.sync += [
             word.address.eq(Cat(source.column[within:], source.row)),
             word.entries.eq(Mux(is_tilts, tilts, uprights)),

@@ -23,7 +23,7 @@ from ...features.haar.cascade import Cascade, Quantised, quantise
 from ...features.haar.shapes import KINDS, every_shape
 from ...files import write_whole
 from .boosting import Boosted, Booster, Targets
-from .examples import listed, to_patches
+from .examples import listed, to_patches, with_jitter
 from .mining import mine, survivors
 from .patches import Patches
 
@@ -36,6 +36,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "max_depth": (Integral, 1, 8),
     "n_features": (Integral, 1, 1 << 24),
     "n_negatives": (Integral, 2, 1 << 20),
+    "n_jittered": (Integral, 0, 100),
     "random_state": (Integral, 0, (1 << 32) - 1),
 }
 _BOOSTS = ("gentle", "discrete")
@@ -65,6 +66,8 @@ class HaarCascade(BaseEstimator):
         None. Each stage draws ``n_features`` of them afresh.
     n_negatives
         Per stage.
+    n_jittered
+        Copies of each positive, slightly moved, scaled and turned, that count as positives too.
     checkpoint
         An XML file that is rewritten after every stage, and from which ``fit`` resumes.
     verbose
@@ -90,6 +93,7 @@ class HaarCascade(BaseEstimator):
         kinds: tuple[str, ...] | None = None,
         n_features: int = 32768,
         n_negatives: int = 3000,
+        n_jittered: int = 1,
         checkpoint: str | os.PathLike[str] | None = None,
         random_state: int = 0,
         n_jobs: int = -1,
@@ -99,7 +103,7 @@ class HaarCascade(BaseEstimator):
         self.min_hit_rate, self.max_false_alarm = min_hit_rate, max_false_alarm
         self.final_false_alarm, self.boost, self.window = final_false_alarm, boost, window
         self.kinds, self.n_features, self.n_negatives = kinds, n_features, n_negatives
-        self.checkpoint, self.random_state = checkpoint, random_state
+        self.n_jittered, self.checkpoint, self.random_state = n_jittered, checkpoint, random_state
         self.n_jobs, self.verbose = n_jobs, verbose
 
     @classmethod
@@ -134,6 +138,7 @@ class HaarCascade(BaseEstimator):
         """
         self._check_settings()
         objects = to_patches(positives, self.window and (self.window[0], self.window[1]))
+        objects = with_jitter(objects, self.n_jittered, self.random_state)
         height, width = objects.shape[1:]
         digest, photos, scraps = hashlib.sha256(objects.tobytes()), [], []
         for background in listed(backgrounds):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import affine_transform
 
 from ...data.photos import find_photos, read_grey, read_vec, shrink
 from ...errors import DataError
@@ -14,6 +15,8 @@ from ...features.haar.cascade import check_window
 
 #: Unless a window is given, larger positives are scaled down to about this side.
 _USUAL_SIDE = 24
+#: The most that a copy is moved, in pixels; enlarged, as a share; and turned, in radians.
+_JITTER = np.array([0.75, 0.75, 0.05, 0.07])
 
 
 def listed(photos: Any) -> list[Any]:
@@ -40,3 +43,16 @@ def to_patches(photos: Any, window: tuple[int, int] | None) -> NDArray[np.uint8]
     greys = map(read_grey, photos)
     fitted = [grey if grey.shape == window[::-1] else shrink(grey, *window) for grey in greys]
     return np.array(fitted, np.uint8).reshape(-1, *window[::-1])
+
+
+def with_jitter(patches: NDArray[np.uint8], copies: int, seed: int) -> NDArray[np.uint8]:
+    """The patches, then copies that are a little off, as a detector's nearest window will be."""
+    random, centre = np.random.default_rng(seed), (np.array(patches.shape[1:]) - 1) / 2
+    jittered = np.tile(patches, (1 + copies, 1, 1))
+    for patch in jittered[len(patches) :]:
+        *shift, growth, angle = random.uniform(-_JITTER, _JITTER)
+        cosine, sine = np.cos(angle), np.sin(angle)
+        matrix = (1 + growth) * np.array([[cosine, -sine], [sine, cosine]])
+        offset = centre + shift - matrix @ centre
+        patch[:] = affine_transform(patch, matrix, offset, order=1, mode="nearest")
+    return jittered
