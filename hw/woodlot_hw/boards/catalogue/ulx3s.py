@@ -23,7 +23,7 @@ BOARD = Board(
     programmer="ulx3s",
     usb_id=(0x0403, 0x6015),
     config=SocConfig(
-        engine=EngineConfig(walkers=4, lane_words=1024, outputs=32, aligners=1),
+        engine=EngineConfig(walkers=4, lane_words=2048, outputs=32, aligners=1),
         clock_hz=65_000_000,
         # Just past the largest bitstream, because some of these boards have only 4 MiB.
         model_start=0x28_0000,
