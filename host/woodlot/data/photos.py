@@ -41,7 +41,7 @@ def read_grey(photo: Any) -> NDArray[np.uint8]:
     """A photograph's brightness, as OpenCV works it out."""
     pixels = read_photo(photo)
     if pixels.ndim == 3:
-        total = sum(pixels[..., channel] * weight for channel, weight in enumerate(_LUMA))
+        total: Any = sum(pixels[..., channel] * weight for channel, weight in enumerate(_LUMA))
         pixels = (total + (1 << _LUMA_BITS - 1)) >> _LUMA_BITS
     # Numba compiles anew for an array that is read-only.
     return np.require(pixels, np.uint8, ["C", "W"])

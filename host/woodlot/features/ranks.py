@@ -14,6 +14,7 @@ from woodlot_hw.format.ranks import COLUMN_EDGES, RanksHeader, RankTable
 from woodlot_hw.format.records import pack, size_of, unpack
 
 from ..errors import DataError, ImageError
+from .alignment import wide
 from .conventions import Conventions, Vocabulary
 from .rows import as_floats, densify
 
@@ -122,7 +123,7 @@ def _rank(rows: Any, tables: Any, edges: Any, codes: NDArray[np.uint16]) -> bool
         block = min(_BLOCK, len(rows) - top)
         first = column = 0
         for table in tables:
-            count = np.int64(table.edges)
+            count = wide(table.edges)
             for n in range(block):
                 values[n] = rows[top + n, table.feature]
             _search(edges[first : first + count], values[:block], ranks[:block])
@@ -131,7 +132,7 @@ def _rank(rows: Any, tables: Any, edges: Any, codes: NDArray[np.uint16]) -> bool
                     rank, is_nan = np.int64(ranks[n]), np.isnan(values[n])
                     saw_nan |= is_nan
                     missing = is_nan | (rank == table.missing_rank) | (table.paired & ~rank & 1)
-                    code = min(max(rank - passed, 0), COLUMN_EDGES)
+                    code: Any = min(max(rank - passed, 0), COLUMN_EDGES)
                     codes[top + n, column] = MISSING if missing else code
                 column += 1
             first += count

@@ -97,7 +97,8 @@ class Engine(wiring.Component):
             workloads.append(workload)
         busy = dealer.dealing | delayed(m, reduce(or_, (w.busy for w in workloads)), reset=True)
 
-        loaders, resting = [features, tally, dealer, *walkers], slots.idle & features.idle
+        loaders: list[Any] = [features, tally, dealer, *walkers]
+        resting = slots.idle & features.idle
         if config.flash:
             m.submodules.fetcher = fetcher = Fetcher(config)
             connect(m, fetcher.flash, flipped(self.flash))

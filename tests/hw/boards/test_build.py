@@ -150,6 +150,8 @@ def test_the_open_flow_runs_its_tools_in_order_with_the_clock(meets_clock, monke
         "xc7frames2bit": 'cp "$6" "$8"',
     }
     pretend(monkeypatch, tmp_path / "bin", **programs)
+    # Amaranth asks this yosys for its version, from whatever folder it is in.
+    monkeypatch.chdir(tmp_path / "bin")
     monkeypatch.setenv("CHIPDB", str(tmp_path))
     (tmp_path / "xc7a100tcsg324.bin").touch()
     if meets_clock:
@@ -167,8 +169,8 @@ def test_the_open_flow_runs_its_tools_in_order_with_the_clock(meets_clock, monke
     [
         (NEXYS4, "vivado", "needs vivado on the path"),
         (NEXYS4, "open", "nextpnr-xilinx"),
-        (NEXYS4, None, r"woodlot\[fpga\]"),
-        (ULX3S, None, r"woodlot\[fpga\]"),
+        (NEXYS4, None, "the fpga extra"),
+        (ULX3S, None, "the fpga extra"),
         (ULX3S, "vivado", "a Lattice board"),
     ],
 )

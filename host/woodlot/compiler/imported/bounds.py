@@ -33,7 +33,9 @@ class Spread:
         self.lows: Floats = np.minimum.reduceat(trees.leaves, trees.first_leaves)
         self.highs: Floats = np.maximum.reduceat(trees.leaves, trees.first_leaves)
         self.leaf_counts = np.diff(trees.first_leaves, append=len(trees.leaves))
-        margins = np.arange(len(source.base)) if trees.margins is None else trees.margins[:, None]
+        margins: Any = (
+            np.arange(len(source.base)) if trees.margins is None else trees.margins[:, None]
+        )
         #: The margin that each entry adds to.
         self.margins = np.broadcast_to(margins, self.lows.shape)
         self._count = len(source.base)

@@ -55,10 +55,10 @@ def assign_columns(source: Source) -> Columns:
             f"{source.name} tests {len(used):,} features, which take {widths.sum():,} columns; "
             f"the limit is {MAX_COLUMNS:,}"
         )
-    table = np.searchsorted(used, tested)
-    part, threshold = np.divmod(places - firsts[table], COLUMN_EDGES)
+    owners = np.searchsorted(used, tested)
+    part, threshold = np.divmod(places - firsts[owners], COLUMN_EDGES)
     columns, thresholds = np.zeros((2, len(trees.children)), np.uint16)
-    index = (np.cumsum(widths) - widths)[table] + part
+    index = (np.cumsum(widths) - widths)[owners] + part
     columns[splits] = join(PlainColumn, index=index, missing_left=trees.missing_left[splits] * 1)
     thresholds[splits] = threshold
 
@@ -81,7 +81,7 @@ def _distinct(
     all_features, all_edges = [tested], [round_down(thresholds, source.compares_in)]
     for feature in used.tolist():
         least, greatest = source.missing.get(feature) or (source.known.get(feature),) * 2
-        if least is not None:
+        if least is not None and greatest is not None:
             all_edges.append(np.hstack([before(least, source.compares_in), greatest]))
             all_features.append(np.full(len(all_edges[-1]), feature))
     # Adding zero makes -0.0 and 0.0 one edge.

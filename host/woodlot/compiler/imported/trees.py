@@ -88,7 +88,7 @@ def gather(model: treelite.Model, count: int | None = None) -> tuple[Trees, Cate
     children[is_split] = places[children[is_split]]
     is_leaf = alive & ~is_split
 
-    width = int(header.get_field("leaf_vector_shape").prod())
+    width = int(np.prod(np.asarray(header.get_field("leaf_vector_shape"))))
     margins = None
     if width > 1:
         leaves = joined("leaf_vector").reshape(-1, width)

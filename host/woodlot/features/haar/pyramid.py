@@ -44,7 +44,7 @@ class Search:
 
 def _is_size(size: Any) -> bool:
     is_pair = isinstance(size, tuple | list) and len(size) == 2
-    return is_pair and all(isinstance(side, Integral) and side >= 0 for side in size)
+    return is_pair and all(isinstance(side, Integral) and int(side) >= 0 for side in size)
 
 
 class Axis(NamedTuple):
@@ -98,7 +98,7 @@ def _scales(frame: tuple[int, int], window: tuple[int, int], search: Search) -> 
     least = np.array(search.min_size or (0, 0), float)
     most = search.max_size if search.max_size and all(search.max_size) else frame
     sizes = np.array([scaled(window, factor=scale) for scale in scales]).reshape(-1, 2)
-    wanted = ((least <= sizes) & (sizes <= most)).all(axis=1)
+    wanted: Any = ((least <= sizes) & (sizes <= most)).all(axis=1)
     if scales and not wanted.any():
         return [scales[((sizes - least) ** 2).sum(axis=1).argmin()]]
     return [scale for scale, is_wanted in zip(scales, wanted, strict=True) if is_wanted]

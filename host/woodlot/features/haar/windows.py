@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from woodlot_hw.format.cascades import NORM_FRACTION_BITS, THRESHOLD_FRACTION_BITS, Shape
 from woodlot_hw.format.records import pick
 
+from ..alignment import wide
 from .cascade import END, Quantised
 from .shapes import CORNERS, corners
 
@@ -49,7 +50,8 @@ class Scanner:
         stages = cascade.roots, cascade.ends, cascade.ceilings
         columns = level.shape[1] - cascade.width + 1
         grid = columns, rows, step, skipping
-        return Found(*_scan(sums.ravel(), squares, self._splits, *window, *stages, *grid))
+        settings: Any = *window, *stages, *grid
+        return Found(*_scan(sums.ravel(), squares, self._splits, *settings))
 
 
 def probes(shapes: NDArray[np.int64], rows: int, pitch: int) -> NDArray[np.int64]:
@@ -76,7 +78,7 @@ def integrate(
         for x in range(width + 1):
             falling[x - y + height] += prefix
             if x:
-                pixel = np.int64(level[y, x - 1])
+                pixel = wide(level[y, x - 1])
                 prefix += pixel
                 prefix_of_squares += pixel * pixel
             rising[x + y] += prefix

@@ -65,7 +65,8 @@ class Booster:
     def boost(self, advance: Callable[[float], None]) -> Boosted:
         """Add trees until few enough negatives pass. ``advance`` is told of each step to that."""
         targets, labels = self._targets, self._labels
-        scores, trees, false_alarm, done = np.zeros(len(labels)), [], 1.0, 0.0
+        trees: list[Any] = []
+        scores, false_alarm, done = np.zeros(len(labels)), 1.0, 0.0
         spared = math.floor((1 - targets.hit_rate) * labels.sum() + 1e-9)
         while not trees or (false_alarm > targets.false_alarm and len(trees) < targets.max_trees):
             tree, answers = self._next_tree()

@@ -77,7 +77,7 @@ def _bin(
             value = np.float32(values[n]) * inverses[n]
             total += value
             power += value * value
-        mean = total / count
+        mean: Any = total / count
         scale = np.float32(BINS / _SPREAD / np.sqrt(max(power / count - mean * mean, 1e-30)))
         offset, row = np.float32(BINS / 2 - mean * scale), bins[number]
         for n in range(count):
