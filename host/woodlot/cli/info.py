@@ -31,14 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
         return _report_cascade(arguments, image)
     boards = {name: _on_board(image, board) for name, board in BOARDS.items()}
     figures = {
-        "checksum": f"{image.checksum:08x}",
-        "format_version": image.header.version,
-        **{key: about.get(key) for key in ("kind", "source", "labels", "features")},
+        **_contents(image),
+        **{key: about.get(key) for key in ("labels", "features")},
         **{key: about[key] for key in _BOUNDS if key in about},
-        "bytes": size,
-        "trees": image.trees,
-        "decision_nodes": image.decision_nodes,
-        "node_words": len(image.nodes),
         "inputs": image.header.inputs,
         "boards": boards,
     }
@@ -63,18 +58,24 @@ def run(arguments: argparse.Namespace) -> None:
     report(arguments, figures, lines)
 
 
+def _contents(image: Image) -> dict[str, Any]:
+    return {
+        "checksum": f"{image.checksum:08x}",
+        "format_version": image.header.version,
+        **{key: image.about.get(key) for key in ("kind", "source")},
+        "bytes": len(bytes(image)),
+        "trees": image.trees,
+        "decision_nodes": image.decision_nodes,
+        "node_words": len(image.nodes),
+    }
+
+
 def _report_cascade(arguments: argparse.Namespace, image: Image) -> None:
     window, size = aperture(image), len(bytes(image))
     reasons = shortfalls(image, DETECTOR, BOARDS["nexys4"].model_bytes)
     on_chip = words_on_chip(image, DETECTOR) / len(image.nodes)
     figures = {
-        "checksum": f"{image.checksum:08x}",
-        "format_version": image.header.version,
-        **{key: image.about.get(key) for key in ("kind", "source")},
-        "bytes": size,
-        "trees": image.trees,
-        "decision_nodes": image.decision_nodes,
-        "node_words": len(image.nodes),
+        **_contents(image),
         "window": [window.width, window.height],
         "stages": image.outline.outputs,
         "tilted": bool(window.tilted),
