@@ -2,8 +2,10 @@ import struct
 
 import released
 from campaigns.firmware import fuzz_images, fuzz_messages, images
+from campaigns.mutations import sealed, with_section
 from fw.native_link import Firmware, message
 
+from woodlot_hw.format.image import Section
 from woodlot_hw.format.link import Command, Status
 
 
@@ -26,3 +28,11 @@ def test_a_read_ends_within_the_image_and_within_a_reply():
             assert (
                 firmware.serve(message(Command.READ, struct.pack("<II", offset, length))) == status
             )
+
+
+def test_a_section_ends_within_the_image():
+    firmware, raw = Firmware(), released.path("imported").read_bytes()
+    whole = with_section(raw, Section.ABOUT, b"{  }")
+    for image, status in ((whole, Status.OK), (whole[:-1], Status.IMAGE_MALFORMED)):
+        firmware.boot(sealed(image))
+        assert firmware.serve(message(Command.VERIFY)) == status

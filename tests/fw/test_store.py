@@ -239,3 +239,11 @@ def test_protection_of_the_bitstream_alone_is_no_obstacle():
     board.chip.state.configuration |= 0x20
     board.chip.state.status = 0x14
     assert (board.update(NEW), board.model) == (FlashStatus.OK, NEW)
+
+
+def test_a_gap_of_one_byte_is_out_of_order():
+    board, image = Board(), image_of(1000)
+    board.boot()
+    assert not board.call("store_begin", len(image), False)
+    assert not board.call("store_write", 0, image, 100)
+    assert board.call("store_write", 101, image[101:], 100).name == "OUT_OF_ORDER"

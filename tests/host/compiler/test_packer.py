@@ -81,3 +81,9 @@ def test_the_same_forest_gives_the_same_bytes():
 def test_a_forest_over_a_limit_is_refused_by_name(change, message):
     with pytest.raises(ModelError, match=message):
         image_of(replace(random_forest(0), **change))
+
+
+def test_a_trees_reach_is_rounded_up_to_cover_its_greatest_leaf():
+    forest = random_forest(0, style="boosted", trees=40, depth=0)
+    reaches = Interpreter(image_of(forest), 0).program.reaches
+    assert np.all(np.sort(reaches)[-len(forest.term_values) :] >= np.sort(forest.term_values))

@@ -16,8 +16,8 @@ from woodlot.device.translator import Translator
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import LANE_SHIFT, Schedule
 from woodlot_hw.format.image import Section
-from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind
-from woodlot_hw.format.records import join
+from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind, Leaf
+from woodlot_hw.format.records import join, pack
 from woodlot_hw.sim.engine import EngineSimulator
 
 CONFIG = EngineConfig(walkers=4, lane_words=256, columns=64, aligners=0)
@@ -81,11 +81,12 @@ def test_a_link_out_of_the_image_is_a_fault_and_the_next_model_runs():
 def test_the_word_after_the_last_is_out_of_the_image():
     forest = random_forest(0, trees=16)
     image, codes = image_of(forest), random_codes(0, 1, forest.inputs)
+    flash = image.section(Section.NODES) + pack(Leaf, kind=Kind.PLAIN)
     for beyond in (False, True):
         offset = len(image.lanes[-1]) - 2 + beyond
         jump = join(Jump, kind=Kind.PLAIN, is_jump=1, offset=offset)
         link = Section.NODES, 15 << LANE_SHIFT, jump
-        simulator().load([*image.table_words(1), link], image.section(Section.NODES))
+        simulator().load([*image.table_words(1), link], flash)
         assert simulator().run(codes, schedule=Schedule.ALL, resident=1).faults[0] == beyond
 
 
