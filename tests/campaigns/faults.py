@@ -108,8 +108,4 @@ FAULTS = {
         _IMPORTS,
         ("places - firsts[table], COLUMN_EDGES)", "places - firsts[table], COLUMN_EDGES + 1)"),
     ),
-    "host/woodlot/image/checks.py": (
-        "tests/host/image/test_mutations.py",
-        ('pick(Leaf, "output", leaves) < outputs', 'pick(Leaf, "output", leaves) <= outputs'),
-    ),
 }

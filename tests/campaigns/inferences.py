@@ -26,7 +26,7 @@ ENGINES = {
     EngineConfig(): 0.01,
 }
 #: Per way of running a model: how often it is chosen, and its share of a full batch of samples.
-_WAYS = {"overlapped": (5, 1), "serial": (1, 0.1), "partly in flash": (2, 0.1), "flash": (2, 0.05)}
+_WAYS = {"overlapped": (5, 1), "serial": (1, 0.1), "partly in flash": (2, 0.1), "flash": (2, 0.12)}
 _BATCH = 2000
 
 
