@@ -21,9 +21,10 @@ class Recordings(NamedTuple):
 
 
 def column_names(X: Any) -> list[str] | None:
-    """The names of the channels, if the recordings are DataFrames with names for columns."""
-    is_listed = isinstance(X, Sequence) or getattr(X, "ndim", None) == 1
-    columns = getattr(next(iter(X), None), "columns", None) if is_listed else None
+    """The names of the channels, if the recordings are DataFrames or come from ``read``."""
+    is_listed = isinstance(X, Sequence) or getattr(X, "ndim", None) in (1, 3)
+    first = next(iter(X), None) if is_listed else None
+    columns = getattr(first, "columns", getattr(first, "channels", None))
     if columns is None or not all(isinstance(name, str) for name in columns):
         return None
     return list(columns)
@@ -32,7 +33,7 @@ def column_names(X: Any) -> list[str] | None:
 def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = None) -> Recordings:
     """Check recordings, which must have ``channels`` channels if that is given.
 
-    The columns of DataFrames are matched to ``names``.
+    The columns of DataFrames, and of recordings from ``read``, are matched to ``names``.
     """
     if isinstance(X, str | bytes) or not isinstance(X, Iterable) or hasattr(X, "columns"):
         raise DataError(f"{_EXPECTED}, not {type(X).__name__}")
@@ -43,6 +44,8 @@ def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = No
     ):
         raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}")
     if isinstance(X, np.ndarray) and X.ndim == 3 and len(X):
+        if names and hasattr(X, "in_order"):
+            X = X.in_order(names, "the data")
         _checked(X[0], 0, channels, None)
         readings = _numbers(X, "the recordings").reshape(-1, X.shape[2])
         starts = np.arange(len(X) + 1) * X.shape[1]
@@ -67,7 +70,9 @@ def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = No
 def _checked(
     recording: Any, number: int, channels: int | None, names: Sequence[str] | None
 ) -> NDArray[Any]:
-    if names and (present := column_names([recording])):
+    if names and hasattr(recording, "in_order"):
+        recording = recording.in_order(names, f"recording {number}")
+    elif names and (present := column_names([recording])):
         if missing := [name for name in names if name not in present]:
             raise DataError(f"recording {number} lacks the channels {', '.join(missing)}")
         recording = recording[list(names)]
