@@ -5,6 +5,7 @@ one is imported, so that ``woodlot --help`` is instant.
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,6 +31,7 @@ COMMANDS = {
     "serve": "run a simulated board behind a serial port",
 }
 _INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -42,6 +44,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            # This lets an option stand between two positionals, but it mishandles "--".
+            if "--" not in words:
+                return command.parse_intermixed_args(words[1:])
     return parser.parse_args(words)
 
 
@@ -49,7 +54,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
-        return arguments.run(arguments) or 0
+        status = arguments.run(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader, such as head, has had enough. Python would flush once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
     except (Error, OSError) as error:
         print(f"woodlot: {error}", file=sys.stderr)
         return 1

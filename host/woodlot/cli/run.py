@@ -38,7 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
         return
     rows = result.predictions.reshape(len(data), -1).tolist()
     csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
-    parts = [f"{len(data):,} {data.kind}", f"{figures['mean_trees']:.0f} of {image.trees} trees"]
+    kind = data.kind.removesuffix("s") if len(data) == 1 else data.kind
+    parts = [f"{len(data):,} {kind}", f"{figures['mean_trees']:.0f} of {image.trees} trees"]
     if figures["mean_cycles"] is not None:
         parts.append(f"mean {cycles_and_time(figures['mean_cycles'])} at 100 MHz")
     if figures["accuracy"] is not None:

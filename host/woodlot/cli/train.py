@@ -83,7 +83,10 @@ def run(arguments: argparse.Namespace) -> None:
     for note in data.notes:
         print(note, file=sys.stderr)
     if data.y is None:
-        raise DataError("the recordings have no labels: name their column with --label")
+        raise DataError(
+            "the recordings have no labels: give a folder or a file for each of two or more "
+            "gestures, or name the labels' column with --label"
+        )
     plan = plan_evaluation(
         data.y,
         data.subjects,
@@ -130,6 +133,8 @@ def _model(arguments: argparse.Namespace, data: Dataset) -> GestureForest:
         settings["guides"] = [_channel(word.strip(), data) for word in arguments.guides.split(",")]
     elif arguments.paper:
         raise Error("the paper's recipe aligns on one channel: name it with --guides")
+    if arguments.none_label is not None and not (arguments.reject or arguments.reject_share):
+        raise Error("--none-label names the answer that --reject gives: add --reject")
     return GestureForest(
         **settings,
         **(PAPER_RECIPE if arguments.paper else {}),

@@ -3,6 +3,11 @@
 import csv
 import io
 import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +15,7 @@ from sklearn.datasets import load_wine
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 
 import woodlot
-from woodlot.cli import main
+from woodlot.cli import main, parse
 from woodlot.demo import RECORDINGS
 
 LABELS = np.array(["Barolo, DOCG", 'the "other"', "Barbera"])
@@ -96,3 +101,20 @@ def test_a_mistake_gets_a_message_and_no_output(wine, capsys, words, message):
     assert main([word.format(image=wine[0], table=wine[1]) for word in words]) == 1
     out, err = capsys.readouterr()
     assert (out, message in err) == ("", True), err
+
+
+def test_an_option_may_stand_between_two_files(wine, capsys):
+    image, table, expected, _ = wine
+    figures = figures_of(capsys, "run", image, table, "--on", "golden", table)
+    assert set(figures["predictions"]) == set(expected)
+    assert parse(["flash", "nexys4", "--dry-run", image]).image == Path(image)
+    assert parse(["info", "--", "-m.wlot"]).image == "-m.wlot"
+
+
+def test_a_reader_that_stops_early_causes_no_complaint(wine):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "woodlot", "info", wine[0]]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, b"")

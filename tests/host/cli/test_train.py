@@ -99,6 +99,7 @@ def test_the_report_is_self_contained_and_users_text_stays_text(train, tmp_path)
         (["--frames", "99"], {}, "from 2 to 32"),
         (["--guides", "w"], {}, "no column w"),
         (["--paper"], {}, "--guides"),
+        (["--none-label", "idle"], {}, "add --reject"),
         (["--max-bytes", "10"], {}, "the smallest takes"),
         (["--leave-one-person-out"], {}, "does not say who is who"),
         (["--report", "data.npz"], {}, "already reads or writes"),
