@@ -13,7 +13,6 @@ from ..errors import DataError
 from .arrays import ARRAY_SUFFIXES, read_arrays
 from .dataset import Dataset
 from .folders import find_sources
-from .named import with_named_channels
 from .options import Options
 
 __all__ = ["Dataset", "Options", "read"]
@@ -36,8 +35,7 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
         sources = find_sources(roots, notes)
         lone = len(roots) == 1 and roots[0].is_file() and options.keys() <= {"kind", "features"}
         if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:
-            data = read_arrays(roots[0], settings.kind)
-            return with_named_channels(data.select(settings.features))
+            return read_arrays(roots[0], settings.kind).select(settings.features)
         from .formats import read_table  # These import pandas, which is slow to load.
         from .samples import to_dataset
 
@@ -45,4 +43,4 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     except OSError as error:
         raise DataError(f"cannot read {error.filename or roots[0]}: {error.strerror}") from error
     table.notes.extend(notes)
-    return with_named_channels(to_dataset(table, sources, settings).select(settings.features))
+    return to_dataset(table, sources, settings).select(settings.features)

@@ -42,6 +42,40 @@ def match(wanted: Sequence[str], names: Sequence[str], where: str = "the data") 
     return chosen
 
 
+class NamedArray(np.ndarray):
+    """A recording, or several, whose last axis has names for a model to store and to match.
+
+    Picking recordings or frames keeps the names. Anything else may move or change the channels,
+    so its result has none.
+    """
+
+    channels: list[str] | None = None
+
+    def __getitem__(self, index: Any) -> Any:
+        part = np.asarray(self)[index]
+        # scikit-learn picks its folds with X[rows, ...].
+        is_padded = isinstance(index, tuple) and len(index) == 2 and index[1] is Ellipsis
+        rows = index[0] if is_padded else index
+        if isinstance(rows, tuple) or np.ndim(rows) > 1 or np.ndim(part) < 2:
+            return part
+        return _named(part, self.channels)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def in_order(self, names: Sequence[str], where: str) -> NDArray[Any]:
+        """The channels ``names``, or all of them as they lie if they have no names."""
+        if self.channels is None or self.channels == list(names):
+            return np.asarray(self)
+        return np.asarray(self)[..., match(names, self.channels, where)]
+
+
+def _named(array: NDArray[Any], channels: list[str] | None) -> NamedArray:
+    view = array.view(NamedArray)
+    view.channels = channels
+    return view
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Recordings, or the rows of a plain table. ``y``, ``subjects`` and ``split`` have one entry
@@ -61,6 +95,12 @@ class Dataset:
     aside: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     #: The one of them that ``y`` came from.
     label: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind == "recordings" and self.channels is not None:
+            X, names = self.X, self.channels
+            named = [_named(each, names) for each in X] if isinstance(X, list) else _named(X, names)
+            object.__setattr__(self, "X", named)
 
     def __len__(self) -> int:
         return len(self.X)

@@ -41,7 +41,9 @@ def test_files_with_their_columns_in_another_order_get_the_same_labels(tmp_path,
 
 
 def test_names_last_only_while_the_channels_cannot_have_moved(tmp_path):
-    X = saved(tmp_path, ["x", "y"], ragged=False).X
+    data = saved(tmp_path, ["x", "y"], ragged=False)
+    assert column_names(data.select(["y", "x"]).X) == ["y", "x"]
+    X = data.X
     for picked in (X[::2], X[[3, 1]], X[np.arange(12) > 4], [X[0][:5]]):
         assert column_names(picked) == ["x", "y"]
     for changed in (X[..., ::-1], X[:, :, :1], np.flip(X, 2), X.swapaxes(1, 2), X @ np.eye(2)):
