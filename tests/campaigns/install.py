@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -62,7 +61,7 @@ def serve(user):
             port = server.stdout.readline().strip()
             labels = user.run("python", "-c", _CLIENT, port, image, image.with_suffix(".json"))
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
     assert json.loads(labels) == released.answers("gestures")["labels"]
 
 

@@ -1,7 +1,6 @@
 """The serial client, against ``woodlot serve``."""
 
 import os
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -26,7 +25,7 @@ def served(flash, *options):
         try:
             yield server.stdout.readline().strip()
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,9 @@ from woodlot_hw.format.nodes import MISSING, PlainColumn
 from woodlot_hw.format.records import join
 from woodlot_hw.sim.streams import send, start
 
-CONFIG = EngineConfig(aligners=int(os.environ["ALIGNERS"]), columns=int(os.environ["COLUMNS"]))
+CONFIG = EngineConfig(
+    aligners=int(os.environ["ALIGNERS"]), columns=int(os.environ["FEATURE_COLUMNS"])
+)
 LATENCY = source_latency(CONFIG)
 
 

@@ -12,7 +12,11 @@ def run(testcase, *, aligners, columns=4096, shapes=0):
         features,
         "hw.align.bench_features",
         testcase=testcase,
-        environment={"ALIGNERS": str(aligners), "COLUMNS": str(columns), "SHAPES": str(shapes)},
+        environment={
+            "ALIGNERS": str(aligners),
+            "FEATURE_COLUMNS": str(columns),
+            "SHAPES": str(shapes),
+        },
     )
 
 
