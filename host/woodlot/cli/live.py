@@ -86,6 +86,8 @@ def _line(event: Gesture | Trouble, labels: list[Any], as_json: bool) -> str:
     if isinstance(event, Trouble):
         fault = {"fault": event.fault.name.lower(), "frame": event.frames}
         return json.dumps(fault) if as_json else f"! {event}"
+    if event.output >= len(labels):
+        raise DeviceError("the board named a gesture that this model does not have")
     label, frames = labels[event.output], event.frames
     if as_json:
         votes = dict(zip(map(str, labels), event.votes, strict=False))
