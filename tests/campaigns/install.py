@@ -76,7 +76,8 @@ def campaign():
         builder = User(folder / "builder")
         builder.run("pip", "wheel", "--no-deps", "--wheel-dir", folder, _ROOT)
         (wheel,) = folder.glob("*.whl")
-        sources = {"wheel": wheel.as_uri(), "git": f"git+{_ROOT.as_uri()}"}
+        # Older pips take a git URL only if it has a host.
+        sources = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{_ROOT}"}
         for kind, url in sources.items():
             user = User(folder / kind)
             user.run("pip", "install", f"woodlot @ {url}")
