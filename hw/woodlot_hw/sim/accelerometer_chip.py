@@ -2,19 +2,14 @@
 
 import ctypes
 import functools
-import sys
 from ctypes import c_char_p, c_int64, c_uint8, c_uint32, c_void_p
-from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..cache import cached
 from ..errors import Error
 from ..format.stream import FULL_SCALE
-from ..progress import progress
-from ..tools import run_tool
+from .chip_library import load_chip
 
 _AXES = 3
 _KEPT_VIOLATIONS = 16
@@ -89,16 +84,7 @@ class AccelerometerChip:
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    source = Path(__file__).with_suffix(".cpp")
-    flags = ["-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-rtti", "-mcpu=baseline"]
-    command = [sys.executable, "-m", "ziglang", "cc", *flags, "-Wall", "-Wextra", "-Werror"]
-
-    def make(folder: Path) -> None:
-        with progress("Building the accelerometer model"):
-            run_tool("build the accelerometer model", [*command, source, "-o", folder / "chip.so"])
-
-    inputs = [version("ziglang"), *flags, source.read_text()]
-    library = ctypes.CDLL(str(cached("accelerometer-chip", inputs, make) / "chip.so"))
+    library = load_chip("accelerometer", ["accelerometer_chip.cpp"])
     library.accelerometer_tick.argtypes = c_void_p, c_uint32
     library.accelerometer_tick.restype = c_uint8
     library.accelerometer_forget.argtypes = (c_void_p,)

@@ -2,21 +2,16 @@
 
 import ctypes
 import functools
-import sys
 from ctypes import c_char_p, c_int64, c_uint8, c_uint32, c_void_p
-from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cache import cached
 from ..errors import Error
 from ..format import ultrasound
 from ..format.c_header import c_header
 from ..format.ultrasound import HOP, PULSE_SAMPLES, RECEIVERS
-from ..progress import progress
-from ..tools import run_tool
+from .chip_library import load_chip
 
 _KEPT_VIOLATIONS = 16
 
@@ -101,19 +96,7 @@ def _checked(words: NDArray[np.uint16]) -> NDArray[np.uint16]:
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    source, header = Path(__file__).with_suffix(".cpp"), c_header(ultrasound)
-    flags = ["-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-rtti", "-mcpu=baseline"]
-    command = [sys.executable, "-m", "ziglang", "cc", *flags, "-Wall", "-Wextra", "-Werror"]
-
-    def make(folder: Path) -> None:
-        (folder / "format").mkdir()
-        (folder / "format/ultrasound.h").write_text(header)
-        with progress("Building the ADC model"):
-            arguments: list[str | Path] = [*command, "-I", folder, source]
-            run_tool("build the ADC model", [*arguments, "-o", folder / "adc_chips.so"])
-
-    inputs = [version("ziglang"), *flags, header, source.read_text()]
-    library = ctypes.CDLL(str(cached("adc-chips", inputs, make) / "adc_chips.so"))
+    library = load_chip("ADC", ["adc_chips.cpp"], {"format/ultrasound.h": c_header(ultrasound)})
     library.adc_chips_tick.argtypes, library.adc_chips_tick.restype = (c_void_p, c_uint32), c_uint8
     library.adc_chips_forget.argtypes = (c_void_p,)
     return library

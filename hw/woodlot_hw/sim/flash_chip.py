@@ -2,19 +2,14 @@
 
 import ctypes
 import functools
-import sys
 from ctypes import c_bool, c_char_p, c_int64, c_uint8, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..cache import cached
 from ..errors import Error
-from ..progress import progress
-from ..tools import run_tool
+from .chip_library import load_chip
 
 _SOURCES = ("flash_chip.h", "flash_chip.cpp", "flash_pins.cpp", "flash_array.cpp")
 _KEPT_VIOLATIONS = 16
@@ -194,17 +189,7 @@ class FlashChip:
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    sources = [Path(__file__).with_name(name) for name in _SOURCES]
-    flags = ["-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-rtti", "-mcpu=baseline"]
-    command = [sys.executable, "-m", "ziglang", "cc", *flags, "-Wall", "-Wextra", "-Werror"]
-
-    def make(folder: Path) -> None:
-        with progress("Building the flash model"):
-            arguments: list[str | Path] = [*command, *sources[1:], "-o", folder / "flash_chip.so"]
-            run_tool("build the flash model", arguments)
-
-    inputs = [version("ziglang"), *flags, *(source.read_text() for source in sources)]
-    library = ctypes.CDLL(str(cached("flash-chip", inputs, make) / "flash_chip.so"))
+    library = load_chip("flash", _SOURCES)
     assert library.flash_state_size() == ctypes.sizeof(State)
     library.flash_chip_tick.argtypes = (c_void_p, c_uint32)
     library.flash_chip_tick.restype = c_uint8
