@@ -97,7 +97,7 @@ def _responses() -> NDArray[np.complex128]:
     return (envelope / envelope.max() * np.exp(1j * _TURN * since_bursts)).sum(axis=1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _sum_echoes(
     paths: NDArray[np.float64], strengths: NDArray[np.complex128], responses: NDArray[np.complex128]
 ) -> NDArray[np.float64]:

@@ -13,6 +13,8 @@ from ...features.haar.windows import CHECKERED, WEIGHT, integrate, norm_at, prob
 #: A feature's values are sorted into this many bins, which span ``_SPREAD`` standard deviations.
 BINS = 64
 _SPREAD = 5.0
+#: Steps in a norm. The spread is measured in whole steps, because sums of integers vectorise.
+_STEPS = 1 << 15
 
 
 class Patches:
@@ -33,7 +35,7 @@ class Patches:
 
     def binned(self, shapes: NDArray[np.int64], labels: NDArray[np.bool_]) -> NDArray[np.uint8]:
         """Per shape and patch, twice the bin of its value over the norm, plus the label."""
-        inverses = (1 / self.norms).astype(np.float32)
+        inverses = (_STEPS / self.norms).astype(np.float32)
         return _bin(self._sums, probes(shapes, *self._size), inverses, labels.view(np.uint8))
 
 
@@ -61,7 +63,7 @@ def _fill_values(
             values[n] += row[n] * factor
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _bin(
     sums: NDArray[np.int32],
     table: NDArray[np.int64],
@@ -72,13 +74,13 @@ def _bin(
     bins, values = np.empty((len(table), count), np.uint8), np.empty(count, np.int32)
     for number in range(len(table)):
         _fill_values(sums, table[number], values)
-        total = power = np.float32(0)
+        total = power = 0
         for n in range(count):
-            value = np.float32(values[n]) * inverses[n]
-            total += value
-            power += value * value
-        mean: Any = total / count
-        scale = np.float32(BINS / _SPREAD / np.sqrt(max(power / count - mean * mean, 1e-30)))
+            steps = int(np.int32(np.float32(values[n]) * inverses[n]))
+            total += steps
+            power += steps * steps
+        mean = total / count
+        scale = np.float32(BINS / _SPREAD / np.sqrt(max(power / count - mean * mean, 1)))
         offset, row = np.float32(BINS / 2 - mean * scale), bins[number]
         for n in range(count):
             place = np.float32(values[n]) * inverses[n] * scale + offset
