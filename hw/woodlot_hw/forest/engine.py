@@ -5,12 +5,12 @@ from operator import or_
 from typing import Any
 
 from amaranth import Cat, Const, Module, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out, connect, flipped
+from amaranth.lib import wiring
+from amaranth.lib.wiring import connect, flipped
 
 from ..align.features import Features
 from ..format.image import Outline, Section
-from ..format.nodes import CODE_BITS, VALUE_BITS
+from ..format.nodes import VALUE_BITS
 from ..pipeline import delayed
 from .config import EngineConfig
 from .dealer import Dealer
@@ -18,7 +18,7 @@ from .fetcher import Fetcher
 from .judge import Judge
 from .ledger import Ledger
 from .meter import Meter
-from .ports import Answer, FlashReads, Load, Options, Readings, Score
+from .ports import EnginePorts
 from .slots import Slots
 from .tally import Tally
 from .walker import Walker, lap_cycles
@@ -42,18 +42,7 @@ class Engine(wiring.Component):
         self.config = config
         self._features = Features(config)
         self.walkers = [Walker(config, n, self._features.latency) for n in range(config.walkers)]
-        super().__init__(
-            {
-                "load": In(Load),
-                "options": In(Options),
-                "values": In(stream.Signature(CODE_BITS)),
-                "answers": Out(stream.Signature(Answer)),
-                "scores": Out(stream.Signature(Score)),
-                "flash": Out(FlashReads),
-                "readings": Out(Readings),
-                "idle": Out(1),
-            }
-        )
+        super().__init__(EnginePorts)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

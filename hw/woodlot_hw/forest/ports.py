@@ -97,6 +97,20 @@ FlashReads = wiring.Signature(
     }
 )
 
+#: What the SoC sees of an engine, or of a detector in its place.
+EnginePorts = wiring.Signature(
+    {
+        "load": In(Load),
+        "options": In(Options),
+        "values": In(stream.Signature(CODE_BITS)),
+        "answers": Out(stream.Signature(Answer)),
+        "scores": Out(stream.Signature(Score)),
+        "flash": Out(FlashReads),
+        "readings": Out(Readings),
+        "idle": Out(1),
+    }
+)
+
 #: Asks a feature source which way a split goes, as seen by the walker. There is a question in
 #: every cycle, and ``left`` answers it the source's ``latency`` cycles later.
 Query = wiring.Signature(
