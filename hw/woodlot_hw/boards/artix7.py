@@ -101,6 +101,6 @@ class Artix7Platform(BoardPlatform, XilinxPlatform):
 
     def is_whole(self, bitstream: bytes) -> bool:
         header = _HEADER.match(bitstream)
-        return header is not None and header.end() + int.from_bytes(header["length"]) == len(
-            bitstream
-        )
+        if header is None:
+            return False
+        return len(bitstream) == header.end() + int.from_bytes(header["length"])

@@ -95,10 +95,8 @@ class Ecp5Platform(BoardPlatform, LatticeECP5Platform):
         return wanted or "open"
 
     def run(self, toolchain: str, folder: Path) -> Outcome:
-        for purpose, command in self.steps.items():
-            yowasp.run(purpose, *command.split(), folder=folder)
-            if toolchain == "none":
-                break
+        for purpose in ["synthesise"] if toolchain == "none" else self.steps:
+            yowasp.run(purpose, *self.steps[purpose].split(), folder=folder)
         utilisation = reports.synthesised_utilisation(folder)
         if toolchain == "none":
             return Outcome(toolchain=toolchain, utilisation=utilisation)

@@ -1,5 +1,6 @@
 """Run cocotb tests against a component under Verilator."""
 
+import shlex
 import shutil
 import sys
 from collections.abc import Mapping
@@ -80,7 +81,8 @@ def _build(component: Any, *, trace: bool, optimise: bool) -> Path:
         **verilog_sources(component),
         "main.cpp": (config.share_dir / "lib/verilator/verilator.cpp").read_text(),
     }
-    libraries = f"-Wl,-rpath,{config.libs_dir} -L{config.libs_dir} -lcocotbvpi_verilator"
+    cocotb = shlex.quote(str(config.libs_dir))
+    libraries = f"-Wl,-rpath,{cocotb} -L{cocotb} -lcocotbvpi_verilator"
     options = ["--vpi", "--output-split", "0", "-LDFLAGS", libraries]
     if trace:
         options.append("--trace-fst")

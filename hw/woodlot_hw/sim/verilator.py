@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..cache import cached
+from ..errors import ToolError
 from ..progress import progress
 from ..tools import run_tool
 
@@ -32,6 +33,14 @@ class Verilator:
 
     version: str
     environment: Mapping[str, str]
+
+    @property
+    def compiler(self) -> list[str]:
+        """The command of the C++ compiler that this Verilator builds with, in ``environment``."""
+        ask = ["verilator", "--getenv", "VERILATOR_ROOT"]
+        root = run_tool("start Verilator", ask, environment=self.environment).strip()
+        rules = Path(root, "include/verilated.mk").read_text(encoding="utf-8")
+        return re.findall(r"^CXX *= *(.*)", rules, re.MULTILINE)[0].split()
 
     def build(
         self,
@@ -99,6 +108,11 @@ def _describe(environment: Mapping[str, str]) -> Verilator:
 
 
 def _install(prefix: Path) -> None:
+    if " " in str(prefix):
+        raise ToolError(
+            f"Verilator cannot work from {prefix.parent}, because make cannot read a path with a"
+            " space in it: set WOODLOT_CACHE to another folder"
+        )
     with progress("Installing Verilator (about 250 MB, once)"):
         run_tool(
             "install Verilator from conda-forge",
