@@ -1,7 +1,9 @@
 """Outside programs for the tests: real ones from conda-forge, and stand-ins written in Python."""
 
 import os
+import subprocess
 import sys
+from contextlib import contextmanager
 
 from woodlot_hw.cache import cached
 from woodlot_hw.tools import run_tool
@@ -33,3 +35,14 @@ def run_testbench(folder, *sources):
     command = [real("iverilog"), "-g2012", "-s", "testbench", "-o", "testbench", "testbench.v"]
     run_tool("compile the testbench", [*command, *sources], folder=folder)
     return run_tool("pass the testbench", [real("vvp"), "-n", "testbench"], folder=folder)
+
+
+@contextmanager
+def served(*options):
+    """The port of a `woodlot serve` that runs as long as the block does."""
+    command = [sys.executable, "-m", "woodlot", "serve", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()

@@ -4,23 +4,13 @@ from pathlib import Path
 
 import pytest
 from forests import image_of, random_forest
-from host.cli.mock_board import ECP5_85F, attach
+from host.cli.mock_board import ECP5_85F, attach, xilinx_bitstream
 
 from woodlot.cli import main
 from woodlot.compiler.packer import pack
 from woodlot_hw.format.image import Section
 
 IMAGE = image_of(random_forest(0))
-
-
-def xilinx_bitstream(design):
-    """A .bit file with the header that Vivado and xc7frames2bit write."""
-    header = bytes.fromhex("00090ff00ff00ff00ff0000001")
-    for key, text in zip("abcd", (design, "7a100tcsg324", "2025/01/01", "00:00:00"), strict=True):
-        header += key.encode() + (len(text) + 1).to_bytes(2) + text.encode() + b"\0"
-    return header + b"e" + (400).to_bytes(4) + bytes.fromhex("aa995566") * 100
-
-
 BITSTREAM = xilinx_bitstream("woodlot_nexys4;UserID=0XFFFFFFFF;COMPRESS=TRUE")
 
 
