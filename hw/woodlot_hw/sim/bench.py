@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -63,7 +64,10 @@ def run_bench(
                     log_file=log,
                 )
         except ValueError as error:
-            raise ToolError(f"could not start cocotb: {error}") from error
+            library = f"libpython{sysconfig.get_python_version()}"
+            raise ToolError(
+                f"could not start cocotb: {error} (on Debian and Ubuntu: apt install {library})"
+            ) from error
         sys.stderr.write(log.read_text(errors="replace"))
         if waves is not None:
             shutil.copy(folder / "dump.fst", waves)
