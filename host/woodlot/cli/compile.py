@@ -8,14 +8,14 @@ from typing import Any
 from woodlot_hw.format.image import Section
 
 from .. import compiler
-from ..compiler.imported.bounds import in_words
+from ..compiler.files import is_pickle, unpickle
 from ..compiler.imported.check import Agreement, compare, load_natively
-from ..compiler.imported.models import is_pickle, unpickle
 from ..device import connect
 from ..errors import Error, ModelError
 from ..features.ranks import Ranks
 from ..features.rows import with_categories
 from ..image import Image
+from ..image.about import BOUNDS, bounds_in_words
 from .output import add_json_option, report
 from .reading import add_data_options
 from .samples import read_samples
@@ -60,15 +60,15 @@ def run(arguments: argparse.Namespace) -> None:
         "trees": image.trees,
         "decision_nodes": image.decision_nodes,
         "bytes": len(bytes(image)),
-        **{key: value for key, value in image.about.items() if "error" in key},
+        **{key: image.about[key] for key in BOUNDS if key in image.about},
     }
     lines = {
         "image": f"{output} ({figures['bytes']:,} bytes)",
         "source": figures["source"],
         "trees": f"{image.trees:,}, with {image.decision_nodes:,} decision nodes",
     }
-    if image.about["kind"] not in ("gestures", "cascade"):
-        lines["error"] = in_words(image.about)
+    if image.about.get("error_bound"):
+        lines["error"] = bounds_in_words(image.about)
     if arguments.data is not None:
         agreement = _check(arguments, model, image)
         figures["check"], lines["check"] = asdict(agreement), _verdict(agreement, image)
@@ -79,10 +79,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _check(arguments: argparse.Namespace, model: Any, image: Image) -> Agreement:
-    if image.about["kind"] == "gestures":
-        raise ModelError("--check is for models from other libraries, not for a GestureForest")
     if image.about["kind"] == "cascade":
         raise ModelError("--check takes rows of a table, and a cascade searches photographs")
+    if not image.section(Section.RANKS):
+        source = image.about["source"]
+        raise ModelError(f"--check is for models from other libraries, not for a {source}")
     rows, _ = read_samples(arguments, image)
     if isinstance(model, Path):
         model = load_natively(model, image.about["source"])

@@ -7,16 +7,15 @@ from typing import Any
 from woodlot_hw.boards import BOARDS, Board
 from woodlot_hw.haar.preset import DETECTOR
 
-from ..compiler.imported.bounds import in_words
 from ..device.estimate import estimate
 from ..image import Image
+from ..image.about import BOUNDS, bounds_in_words
 from ..image.capacity import shortfalls, words_on_chip
 from ..image.cascades import aperture, is_cascade
 from ..stream import listening_of
 from .output import add_json_option, cycles_and_time, report
 
 _MOST_NAMES = 12
-_BOUNDS = ("error_bound", "relative_error_bound", "worst_case_error")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     figures = {
         **_contents(image),
         **{key: about.get(key) for key in ("labels", "features")},
-        **{key: about[key] for key in _BOUNDS if key in about},
+        **{key: about[key] for key in BOUNDS if key in about},
         "inputs": image.header.inputs,
         "boards": boards,
     }
@@ -51,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     if image.decision_nodes:
         lines["size"] += f", {size / image.decision_nodes:.2f} a decision node"
     if about.get("error_bound"):
-        lines["error"] = in_words(about)
+        lines["error"] = bounds_in_words(about)
     for name, board in boards.items():
         lines[name] = _in_words(board, BOARDS[name].config.clock_hz)
     lines["cycles"] = "run from the last input to the answer; 'expected' has every tree walked"

@@ -5,34 +5,49 @@ from pathlib import Path
 from typing import Any
 
 from ..image import Image
+from ..keywords import checks_keywords
+from .files import is_pickle, unpickle
 
 
-def compile(model: Any, **options: Any) -> Image:
+@checks_keywords
+def compile(model: Any, *, allow_pickle: bool = False) -> Image:
     """Compile one of woodlot's estimators, a scikit-learn, XGBoost or LightGBM model, or its file.
 
     A file whose name ends in ``.xml`` is one of OpenCV's Haar cascades.
     The same model always gives the same bytes. A pickled model is read only with
     ``allow_pickle=True``, because unpickling runs code from the file.
     """
-    # Each route imports libraries that the other has no use for.
-    if isinstance(model, str | os.PathLike) and Path(model).suffix.lower() == ".xml":
-        from ..data.cascade_xml import read_cascade
-        from .cascades import compile_cascade
-
-        return compile_cascade(read_cascade(model))
-    from ..learn import GestureForest, HaarCascade
-    from .methods import ESTIMATORS, compile_method
-
-    if isinstance(model, GestureForest):
+    # Each route imports libraries that the others have no use for.
+    if isinstance(model, str | os.PathLike):
+        path = Path(model)
+        if not is_pickle(path):
+            return _compile_file(path)
+        model = unpickle(path, allow_pickle=allow_pickle)
+    ours = {cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("woodlot.")}
+    if "GestureForest" in ours:
         from .gestures import compile_gestures
 
-        return compile_gestures(model, **options)
-    if isinstance(model, HaarCascade):
+        return compile_gestures(model)
+    if "HaarCascade" in ours:
         from .cascades import compile_cascade
 
         return compile_cascade(model.fitted_cascade())
-    if isinstance(model, ESTIMATORS):
-        return compile_method(model, **options)
-    from .imported import compile_imported
+    if ours:
+        from .methods import ESTIMATORS, compile_method
 
-    return compile_imported(model, **options)
+        if isinstance(model, ESTIMATORS):
+            return compile_method(model)
+    from .imported import compile_source, describe
+
+    return compile_source(describe(model))
+
+
+def _compile_file(path: Path) -> Image:
+    if path.suffix.lower() == ".xml":
+        from ..data.cascade_xml import read_cascade
+        from .cascades import compile_cascade
+
+        return compile_cascade(read_cascade(path))
+    from .imported import compile_source, describe_file
+
+    return compile_source(describe_file(path))

@@ -14,6 +14,7 @@ from woodlot_hw.forest.ports import Schedule
 from ..errors import DeviceError
 from ..image import Image
 from ..image.cascades import aperture, is_cascade
+from ..keywords import checks_keywords
 from .translator import Translator
 
 if TYPE_CHECKING:
@@ -66,12 +67,18 @@ class Device(ABC):
     image: Image | None = None
     _translator: Translator | None = None
 
+    @checks_keywords
     def load(
-        self, image: Image | str | os.PathLike[str], placement: str = "auto", **options: Any
+        self,
+        image: Image | str | os.PathLike[str],
+        placement: str = "auto",
+        *,
+        overwrite: bool = False,
     ) -> None:
         """Replace the device's model with an image, or the image in a file.
 
         ``placement="auto"`` keeps as many nodes on chip as fit; ``"flash"`` keeps none.
+        ``overwrite`` lets a board take a model that is too large to be written beside its old one.
         """
         if placement not in PLACEMENTS:
             raise DeviceError(f"placement must be one of {PLACEMENTS}, not {placement!r}")
@@ -83,7 +90,7 @@ class Device(ABC):
             )
         if placement == "flash" and is_cascade(image):
             raise DeviceError("a cascade keeps its features on chip: use placement='auto'")
-        self._load(image, placement, **options)
+        self._load(image, placement, overwrite=overwrite)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label, or the value, of each recording or row."""
@@ -96,6 +103,7 @@ class Device(ABC):
             raise DeviceError("the model is a regressor, which has no probabilities: use predict")
         return translator.values(self._scores(translator.codes(X)))
 
+    @checks_keywords
     def run(self, X: Any, schedule: str = "best-first") -> Report:
         """Predict, and report what each sample took.
 
@@ -158,7 +166,7 @@ class Device(ABC):
         """Let go of whatever the device holds open."""
 
     @abstractmethod
-    def _load(self, image: Image, placement: str) -> None:
+    def _load(self, image: Image, placement: str, *, overwrite: bool) -> None:
         """Take the image, and set ``self.image``."""
 
     @abstractmethod

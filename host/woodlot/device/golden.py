@@ -33,7 +33,7 @@ class GoldenDevice(Device):
     def close(self) -> None:
         """There is nothing to let go of."""
 
-    def _load(self, image: Image, placement: str, **options: Any) -> None:
+    def _load(self, image: Image, placement: str, *, overwrite: bool) -> None:
         if is_cascade(image):
             from .golden_detector import GoldenDetector
 

@@ -35,8 +35,10 @@ class Conventions:
 
     #: What an entry that a sparse matrix leaves out stands for.
     absent: Literal["zero", "missing", "refused"] = "zero"
-    #: An array of integers is rounded to float32, although the model compares in float64.
+    #: An array of any type but float64 is rounded to float32, although the model compares in
+    #: float64. With ``widens_objects``, an array of Python objects counts as float64.
     rounds_integers: bool = False
+    widens_objects: bool = False
     #: The model starts with a scaler, which would do its arithmetic in float16 if given that.
     refuses_halves: bool = False
     #: An array holds the categories themselves, and a category column with no vocabulary stands for

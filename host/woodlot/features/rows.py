@@ -18,7 +18,8 @@ def as_floats(
 ) -> NDArray[np.floating[Any]]:
     """A (rows, width) array of float32 or, unless ``single``, of float64."""
     if hasattr(X, "columns"):
-        return _from_frame(_select(X, width, names), conventions, single)
+        frame = X if hasattr(X, "iloc") else _to_pandas(X)
+        return _from_frame(_select(frame, width, names), conventions, single)
     try:
         rows = np.asarray(X)
     except ValueError as error:
@@ -30,8 +31,11 @@ def as_floats(
         import pandas as pd
 
         return _from_frame(pd.DataFrame(np.asarray(X, object)), conventions, single)
-    single = single or (conventions.rounds_integers and rows.dtype != np.float64)
-    return _cast(rows, _precision(rows.dtype, conventions, single), "the rows")
+    is_double = rows.dtype == np.float64 or (rows.dtype == object and conventions.widens_objects)
+    single = single or (conventions.rounds_integers and not is_double)
+    # A scaler works in float64 on a list, even on a list of float32 arrays.
+    dtype = rows.dtype if hasattr(X, "dtype") else np.float64
+    return _cast(rows, _precision(dtype, conventions, single), "the rows")
 
 
 def with_names(X: Any, names: Sequence[str] | None) -> Any:
@@ -98,13 +102,22 @@ def densify(matrix: Any, conventions: Conventions, *, width: int, kept: NDArray[
     return rows
 
 
+def _to_pandas(table: Any) -> Any:
+    """A table of Polars or Arrow. A scaler works on these in float64, whatever they hold."""
+    import pandas as pd
+
+    names = table.column_names if hasattr(table, "column_names") else table.columns
+    try:
+        frame = pd.DataFrame({name: np.asarray(table[name]) for name in names})
+    except TypeError as error:
+        raise DataError(f"cannot read the columns of a {type(table).__name__}: {error}") from error
+    return frame.astype(dict.fromkeys(frame.select_dtypes(np.floating), np.float64))
+
+
 def _select(frame: Any, width: int, names: Sequence[str] | None) -> Any:
     """The model's columns, in its order. A frame with no names of its own goes by position."""
-    if not hasattr(frame, "iloc"):
-        import pandas as pd
-
-        frame = pd.DataFrame({name: np.asarray(frame[name]) for name in frame.columns})
-    own = [str(name) for name in frame.columns]
+    # XGBoost joins the levels of a column's name with spaces.
+    own = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
     if names is None or own == list(names):
         _check_width(len(own), width)
         return frame

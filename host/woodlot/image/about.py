@@ -7,6 +7,8 @@ import numpy as np
 
 from woodlot_hw.format.nodes import LANES
 
+#: The keys that bound the error of a probability or a value.
+BOUNDS = ("error_bound", "relative_error_bound", "worst_case_error")
 #: No label takes more bytes than this in an array.
 _LABEL_BYTES = 1 << 20
 #: Beyond this, integers are no longer floats.
@@ -23,13 +25,24 @@ def fault_in(about: Mapping[str, Any], outputs: int) -> str | None:
         "link": lambda link: isinstance(link, str),
         "offsets": lambda offsets: _all(offsets, _is_number, outputs),
         "scales": lambda scales: _all(scales, _is_number, outputs) and all(scales),
-        "error_bound": _is_number,
-        "relative_error_bound": _is_number,
-        "worst_case_error": _is_number,
+        **dict.fromkeys(BOUNDS, _is_number),
         "pose_values": lambda count: isinstance(count, int),
         "profile": _is_profile,
     }
     return next((key for key, rule in rules.items() if key in about and not rule(about[key])), None)
+
+
+def bounds_in_words(about: Mapping[str, Any]) -> str:
+    """An image's bounds, for people."""
+    words = f"at most {about['error_bound']:.2g}"
+    if "relative_error_bound" in about:
+        words += f", and {about['relative_error_bound']:.2g} of the value"
+    if "worst_case_error" in about:
+        words += (
+            f" (or {about['worst_case_error']:.2g}, if every rounding in the library's own "
+            "float32 sums went the same way)"
+        )
+    return words
 
 
 def _all(values: Any, rule: Callable[[Any], bool], count: int | None = None) -> bool:

@@ -43,6 +43,8 @@ class Image:
     """
 
     def __init__(self, raw: bytes) -> None:
+        if isinstance(raw, str | os.PathLike):
+            raise ImageError("Image takes an image's bytes: to read a file, call Image.load")
         self._raw = bytes(raw)
         self.header = _read_header(self._raw)
         check_contents(self)

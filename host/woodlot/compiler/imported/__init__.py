@@ -4,8 +4,6 @@ A module per library describes the model as a ``Source``. Then ``columns`` turns
 ranks and ``scores`` turns its leaves into integers, which is the ``Forest`` that the packer takes.
 """
 
-import os
-from pathlib import Path
 from typing import Any
 
 from woodlot_hw.format.image import Section
@@ -18,19 +16,11 @@ from .models import describe, describe_file
 from .scores import quantise
 from .source import Source
 
-
-def compile_imported(model: Any, *, allow_pickle: bool = False) -> Image:
-    """Compile a fitted model, or the file that it was saved in.
-
-    Loading a pickle runs whatever code it holds, so one is refused unless ``allow_pickle`` is set.
-    """
-    if isinstance(model, str | os.PathLike):
-        return compile_source(describe_file(Path(model), allow_pickle=allow_pickle))
-    return compile_source(describe(model))
+__all__ = ["compile_source", "describe", "describe_file"]
 
 
 def compile_source(source: Source) -> Image:
-    """Compile a model that has been described already."""
+    """Compile a model that ``describe`` or ``describe_file`` has described."""
     columns = assign_columns(source)
     scores = quantise(source)
     forest = Forest(

@@ -1,6 +1,5 @@
 """How far an image's probabilities or values can lie from those of the model's own library."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -67,8 +66,8 @@ class Accuracy:
                 self._most = np.minimum(self._most, np.log(np.finfo(source.sums_in).max) - 1)
             low, high = LINKS[source.link](np.array([self._least, self._most]))
             self._sizes = np.maximum(-low, high)
-            # A constant has no range, so it is held to a share of its own size.
-            self._ranges = np.where(high > low, high - low, self._sizes)
+            # A constant has no range, so it is held to a share of its own size; zero, to that of 1.
+            self._ranges = np.select([high > low, self._sizes > 0], [high - low, self._sizes], 1)
 
     def is_within(self, share: float, shifts: NDArray[np.int64]) -> bool:
         """Whether rounding the leaves costs at most that share of the range."""
@@ -158,16 +157,3 @@ class Accuracy:
         if link == "signed_square":
             return np.asarray(errors * (2 * np.sqrt(self._sizes) + errors))
         return errors
-
-
-def in_words(about: Mapping[str, Any]) -> str:
-    """An image's bounds, for people."""
-    words = f"at most {about['error_bound']:.2g}"
-    if "relative_error_bound" in about:
-        words += f", and {about['relative_error_bound']:.2g} of the value"
-    if "worst_case_error" in about:
-        words += (
-            f" (or {about['worst_case_error']:.2g}, if every rounding in the library's own "
-            "float32 sums went the same way)"
-        )
-    return words

@@ -1,6 +1,7 @@
 """Compare an image's predictions with those of the library that trained the model."""
 
 import warnings
+from copy import deepcopy
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -35,7 +36,8 @@ def compare(model: Any, device: Any, X: Any) -> Agreement:
     """Run rows through a model, and through a device that holds its image."""
     about = device.image.about
     is_classifier = about["kind"] == "classifier"
-    ours = device.predict_proba(X) if is_classifier else device.predict(X)
+    predictions = device.predict(X)
+    ours = device.predict_proba(X) if is_classifier else predictions
     try:
         with warnings.catch_warnings(action="ignore"):
             values, labels = _ask(model, X, about)
@@ -43,11 +45,12 @@ def compare(model: Any, device: Any, X: Any) -> Agreement:
         reason = str(error).strip().splitlines()[0]
         raise DataError(f"{about['source']} itself refuses these rows: {reason}") from error
     errors = np.abs(ours - values.reshape(ours.shape))
-    bounds = np.minimum(about["error_bound"], about.get("relative_error_bound", np.nan) * ours)
-    bounds = np.nan_to_num(bounds, nan=about["error_bound"])
+    bounds = about["error_bound"]
+    if "relative_error_bound" in about:
+        bounds = np.minimum(bounds, about["relative_error_bound"] * ours)
     differs = is_tied = np.zeros(len(ours), bool)
     if is_classifier:
-        differs = device.predict(X) != labels
+        differs = predictions != labels
         is_tied = np.ptp(np.sort(values)[:, -2:], axis=1) < about["error_bound"]
     return Agreement(
         rows=len(ours),
@@ -62,7 +65,8 @@ def _ask(model: Any, X: Any, about: dict[str, Any]) -> tuple[NDArray[Any], Any]:
     """The library's probabilities and labels, or its values and None."""
     if hasattr(model, "fit"):
         if about["kind"] == "classifier":
-            return model.predict_proba(X), model.predict(X)
+            # A scaler with copy=False overwrites the rows that it is given.
+            return model.predict_proba(deepcopy(X)), model.predict(X)
         return model.predict(X), None
     if not hasattr(model, "inplace_predict"):
         values = model.predict(X)

@@ -16,7 +16,7 @@ from ...features.conventions import Conventions, Vocabulary
 from .categories import lower_sets
 from .floats import before
 from .source import Source, as_classifier, check_size
-from .trees import gather, treelite_errors
+from .trees import CategorySets, Trees, gather, treelite_errors
 
 _OBJECTIVES = {
     "identity": "regression regression_l1 huber fair quantile mape lambdarank rank_xendcg custom",
@@ -41,6 +41,7 @@ def describe_model(model: Any) -> Source:
     if model.get_params().get("pred_early_stop"):
         raise ModelError(f"{name} has pred_early_stop set, which makes its predictions approximate")
     source, objective = _describe(model.booster_.model_to_string(), name)
+    source = replace(source, conventions=replace(source.conventions, widens_objects=True))
     if not hasattr(model, "classes_"):
         return source
     if objective == "custom":
@@ -62,31 +63,28 @@ def describe_saved(text: str, name: str) -> Source:
 
 
 def _describe(text: str, name: str) -> tuple[Source, str]:
-    if "\nend of trees" not in text:
+    # Only the body is searched: a feature's name, found before and after it, can be any word.
+    front, is_whole, tail = text.partition("\nend of trees")
+    if not is_whole:
         raise ModelError(f"{name} is cut short")
-    if "\nis_linear=1" in text:
+    head = front.partition("\nTree=")[0]
+    body = front.removeprefix(head)
+    header = dict(line.partition("=")[::2] for line in head.split("\n"))
+    if "\nis_linear=1" in body:
         raise ModelError(f"{name} has linear_tree set; only leaves that are constants are taken")
-    head = text.partition("\nTree=")[0].split("\n")
-    header = {key: value for key, _, value in (line.partition("=") for line in head)}
     objective, *options = header.get("objective", "custom").split()
     if objective not in _LINKS:
         raise ModelError(f"{name} has the unsupported objective {objective!r}")
-    margins, count = int(header["num_tree_per_iteration"]), text.count("\nTree=")
+    margins, count = int(header["num_tree_per_iteration"]), body.count("\nTree=")
+    width = int(header["max_feature_idx"]) + 1
     check_size(name, trees=count, outputs=margins)
 
-    _check_children(text, name)
-    readable, zero_is_missing = _show_zero_as_nan(text, name)
-    # With no objective to know, treelite takes a custom one with several outputs too.
-    plain = f"multiclass num_class:{margins}" if margins > 1 else "regression"
-    readable = re.sub(r"^objective=.*\n", "", readable, count=1, flags=re.MULTILINE)
-    readable = readable.replace("\n", f"\nobjective={plain}\n", 1)
-    with TemporaryDirectory() as folder, treelite_errors(name):
-        path = Path(folder, "model.txt")
-        path.write_bytes(readable.encode())
-        trees, sets = gather(treelite.frontend.load_lightgbm_model(path))
-
+    _check_children(body, name)
+    body, zero_is_missing = _show_zero_as_nan(body, name)
+    trees, sets = _read_trees(body, name, width=width, margins=margins)
     slope = float(dict(option.partition(":")[::2] for option in options).get("sigmoid", 1))
     rounds = count // margins if "average_output" in header else 1
+    # Every value that is read as zero must go the way that zero goes.
     edges = np.where(trees.edges < 0, before(-_ZERO, np.float64), _ZERO)
     edges = np.where(np.abs(trees.edges) <= _ZERO, edges, trees.edges)
     trees = replace(trees, edges=edges, leaves=trees.leaves * slope / rounds)
@@ -96,7 +94,7 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
         trees=lower_sets(trees, sets, _category_limits),
         base=np.zeros(margins),
         link="signed_square" if "sqrt" in options else _LINKS[objective],
-        width=int(header["max_feature_idx"]) + 1,
+        width=width,
         names=None if names == [f"Column_{n}" for n in range(len(names))] else names,
         compares_in=np.float64,
         missing=dict.fromkeys(zero_is_missing, (-_ZERO, _ZERO)),
@@ -104,10 +102,20 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
             rounds_integers=True,
             by_value=False,
             in_order=True,
-            vocabularies=_vocabularies(text, header),
+            vocabularies=_vocabularies(tail, header),
         ),
     )
     return source, objective
+
+
+def _read_trees(body: str, name: str, *, width: int, margins: int) -> tuple[Trees, CategorySets]:
+    """treelite is shown a plain objective, so that it takes any other and adds nothing."""
+    objective = f"multiclass num_class:{margins}" if margins > 1 else "regression"
+    head = f"tree\nobjective={objective}\nnum_class={margins}\nmax_feature_idx={width - 1}"
+    with TemporaryDirectory() as folder, treelite_errors(name):
+        path = Path(folder, "model.txt")
+        path.write_bytes((head + body).encode())
+        return gather(treelite.frontend.load_lightgbm_model(path))
 
 
 def _check_children(text: str, name: str) -> None:
@@ -149,9 +157,9 @@ def _category_limits(_: NDArray[Any], codes: NDArray[np.int64]) -> tuple[Any, An
     return np.where(codes == 0, -1, before(codes, np.float64)), before(codes + 1, np.float64)
 
 
-def _vocabularies(text: str, header: dict[str, str]) -> list[Vocabulary]:
+def _vocabularies(tail: str, header: dict[str, str]) -> list[Vocabulary]:
     """The categories of a data frame's columns. LightGBM notes their order, not their places."""
-    _, found, listed = text.rpartition("\npandas_categorical:")
+    _, found, listed = tail.rpartition("\npandas_categorical:")
     lists = (json.loads(listed) if found else None) or []
     # A feature's summary is "[least:greatest]", "none", or its category codes.
     summaries = header["feature_infos"].split()

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...errors import ModelError
 from ...features.conventions import Conventions
+from ..files import read_model_file
 from . import lgbm, xgb
 from .scalers import SCALERS
 from .source import Source
@@ -15,15 +16,14 @@ _SUPPORTED = (
     "woodlot takes scikit-learn's trees, random forests, extra trees and both kinds of gradient "
     "boosting, XGBoost and LightGBM"
 )
-#: How a pickle starts: as it is, or compressed in each of the ways that joblib offers.
-_PICKLES = (b"\x80", b"\x78", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d\x18")
 
 
 def describe(model: Any) -> Source:
     """Describe a fitted model, or say why it cannot be compiled."""
     name = type(model).__name__
     library = _library(model, "predict")
-    if library not in _LIBRARIES or _library(model, "predict_proba") not in (library, None):
+    others = {_library(model, method) for method in ("predict_proba", "decision_function")}
+    if library not in _LIBRARIES or not others <= {library, None}:
         raise ModelError(f"{name} is not supported, or has predictions of its own: {_SUPPORTED}")
     if library != "sklearn":
         if hasattr(model, "fit"):
@@ -95,31 +95,9 @@ def _describe_pipeline(pipeline: Any) -> Source:
     )
 
 
-def is_pickle(path: Path) -> bool:
-    """Whether a file starts as a pickle does, which is told without loading it."""
-    return _read(path, max(map(len, _PICKLES))).startswith(_PICKLES)
-
-
-def unpickle(path: Path, *, allow_pickle: bool) -> Any:
-    """The object in a pickle, if the user has agreed to run whatever code it holds."""
-    if not allow_pickle:
-        raise ModelError(
-            f"{path} is a pickle, and loading one runs any code in it. If you trust it, "
-            "pass --allow-pickle (in Python, allow_pickle=True)"
-        )
-    import joblib
-
-    try:
-        return joblib.load(path)
-    except Exception as error:  # A pickle runs code of its own, so it can raise anything.
-        raise ModelError(f"cannot unpickle {path}: {error!r}") from error
-
-
-def describe_file(path: Path, *, allow_pickle: bool) -> Source:
-    """Describe a saved model, whatever its file is called."""
-    if is_pickle(path):
-        return describe(unpickle(path, allow_pickle=allow_pickle))
-    raw = _read(path).lstrip()
+def describe_file(path: Path) -> Source:
+    """Describe a model that XGBoost or LightGBM saved, whatever its file is called."""
+    raw = read_model_file(path).lstrip()
     if raw.startswith(b"{"):
         return xgb.describe_saved(raw, "XGBoost file")
     if raw.startswith((b"tree\n", b"tree\r\n")):
@@ -128,11 +106,3 @@ def describe_file(path: Path, *, allow_pickle: bool) -> Source:
         f"{path} is not a model: expected XGBoost's JSON or UBJSON, LightGBM's text, or a pickle. "
         "XGBoost's old binary format must be saved again as JSON"
     )
-
-
-def _read(path: Path, size: int = -1) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(size)
-    except OSError as error:
-        raise ModelError(f"cannot read {path}: {error.strerror}") from error

@@ -62,7 +62,8 @@ def _members(forest: Any) -> list[Any]:
 
 def _gather(model: Any, members: Sequence[Any], margins: int) -> Trees:
     """Trees of any estimator, shown to treelite as a plain forest so that it adds nothing."""
-    check_size(type(model).__name__, trees=len(members), outputs=margins)
+    name = type(model).__name__
+    check_size(name, trees=len(members), outputs=margins)
     first = members[0]
     if is_classifier(first):
         forest = ensemble.RandomForestClassifier(len(members))
@@ -71,8 +72,11 @@ def _gather(model: Any, members: Sequence[Any], margins: int) -> Trees:
         forest = ensemble.RandomForestRegressor(len(members))
     forest.estimators_, forest.n_outputs_ = members, first.n_outputs_
     forest.n_features_in_ = model.n_features_in_
-    with treelite_errors(type(model).__name__):
-        return gather(treelite.sklearn.import_model(forest))[0]
+    with treelite_errors(name):
+        trees, _ = gather(treelite.sklearn.import_model(forest))
+    if is_classifier(first) and trees.leaves.min() < 0:
+        raise ModelError(f"{name} has negative probabilities: train it without negative weights")
+    return trees
 
 
 def _forest(model: Any) -> Source:
@@ -86,9 +90,9 @@ def _forest(model: Any) -> Source:
     else:
         margins, voters = len(model.classes_), len(members)
         trees = _gather(model, members, margins)
-        if margins == 2:
+        if margins <= 2:
             margins = 1
-            trees = replace(trees, leaves=trees.leaves[:, 1:], margins=np.zeros(voters, np.int32))
+            trees = replace(trees, leaves=trees.leaves[:, -1:], margins=np.zeros(voters, np.int32))
     return Source(
         **_common(model),
         trees=trees,

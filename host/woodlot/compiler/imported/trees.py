@@ -116,10 +116,11 @@ def gather(model: treelite.Model, count: int | None = None) -> tuple[Trees, Cate
 
 
 def _heat(tree: Any, size: int) -> NDArray[np.float64]:
+    """Per node, its share of the root's training weight. Weights may have been negative."""
     for name in ("sum_hess", "data_count"):
         weights = tree.get_field(name)
         if len(weights) and weights[0] > 0:
-            return np.asarray(weights / weights[0])
+            return np.nan_to_num(weights / weights[0]).clip(0, 1)
     return np.ones(size)
 
 

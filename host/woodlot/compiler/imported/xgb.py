@@ -1,18 +1,17 @@
 """Describe XGBoost's models, from their saved form, so that XGBoost itself is not needed."""
 
 import json
-import struct
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import treelite
+import ubjson
 from numpy.typing import NDArray
 
 from ...errors import ModelError
 from ...features.conventions import Conventions, Vocabulary
-from . import ubjson
 from .categories import lower_sets
 from .floats import before
 from .source import Source, as_classifier, check_size
@@ -30,7 +29,7 @@ _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.sp
 _CLASSIFYING = ("binary:logistic", "binary:hinge", "multi:softprob", "multi:softmax")
 #: XGBoost keeps a base probability this far from zero and one.
 _LEAST_PROBABILITY = np.float32(1e-6)
-_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, RecursionError, struct.error)
+_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, RecursionError, MemoryError)
 
 
 def describe_model(model: Any) -> Source:
@@ -39,7 +38,9 @@ def describe_model(model: Any) -> Source:
     if not hasattr(model, "get_booster"):
         return describe_saved(bytes(model.save_raw("ubj")), name, ignore_wrapper=True)
     booster = model.get_booster().copy()
-    booster.set_attr(scikit_learn=json.dumps({"_estimator_type": model._get_type()}))
+    # This is the mark that the wrapper's own save_model leaves.
+    kind = "classifier" if hasattr(model, "predict_proba") else "regressor"
+    booster.set_attr(scikit_learn=json.dumps({"_estimator_type": kind}))
     source = describe_saved(bytes(booster.save_raw("ubj")), name)
     if model.missing is None or np.isnan(model.missing):
         return source
@@ -52,7 +53,7 @@ def describe_saved(raw: bytes, name: str, *, ignore_wrapper: bool = False) -> So
     try:
         # UBJSON follows a brace with the type of the first key's length.
         is_json = raw[1:2] not in (b"L", b"l", b"I", b"U", b"i")
-        document = json.loads(raw) if is_json else ubjson.loads(raw)
+        document = json.loads(raw) if is_json else ubjson.loadb(raw, no_bytes=True)
         return _describe(document, raw, is_json, name, ignore_wrapper)
     except ModelError:
         raise
@@ -77,10 +78,10 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
     check_size(name, trees=count, outputs=margins)
 
     encodings = forest.get("cats", {}).get("enc", [])
-    if len(encodings):
+    if encodings:
         # treelite refuses a model that names its categories, although its trees are no different.
         del forest["cats"]
-        raw, is_json = json.dumps(document, default=np.ndarray.tolist).encode(), True
+        raw, is_json = json.dumps(document).encode(), True
     load = treelite.frontend.from_xgboost_json if is_json else treelite.frontend.from_xgboost_ubjson
     with treelite_errors(name):
         trees, sets = gather(load(raw), count)
@@ -103,7 +104,7 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
             vocabularies=[
                 _vocabulary(feature, encoding)
                 for feature, encoding in enumerate(encodings)
-                if len(encoding["values"])
+                if encoding["values"]
             ],
         ),
     )
@@ -150,11 +151,11 @@ def _category_limits(_: NDArray[Any], codes: NDArray[np.int64]) -> tuple[Any, An
 
 
 def _vocabulary(feature: int, encoding: Any) -> Vocabulary:
-    values = np.asarray(encoding["values"])
+    values = encoding["values"]
     if "offsets" not in encoding:
-        return Vocabulary(feature=feature, categories=values.tolist())
+        return Vocabulary(feature=feature, categories=values)
     # XGBoost counts characters but keeps that many bytes, so text beyond ASCII loses its end.
-    text = values.astype(np.uint8).tobytes().decode(errors="ignore")
-    extents = list(pairwise(map(int, encoding["offsets"])))
+    text = np.array(values).astype(np.uint8).tobytes().decode(errors="ignore")
+    extents = list(pairwise(encoding["offsets"]))
     names = [text[start:end] for start, end in extents if end <= len(text)]
     return Vocabulary(feature=feature, categories=names, unnamed=len(extents) - len(names))

@@ -47,7 +47,8 @@ def test_values_on_and_beside_a_threshold_go_the_librarys_way(family):
 def test_three_decimals_are_rounded_as_the_library_rounds_them(family):
     X, y = table()
     X = X.round(3)
-    assert_same(CLASSIFIERS[family]().fit(X, y), neighbours(X), X.astype(np.float32))
+    rows = neighbours(X)
+    assert_same(CLASSIFIERS[family]().fit(X, y), rows, rows.astype(object), X.astype(np.float32))
 
 
 @each_family
@@ -55,6 +56,16 @@ def test_large_integers_are_rounded_as_the_library_rounds_them(family):
     X = np.arange(2**25, 2**25 + 120)[:, None]
     model = REGRESSORS[family]().fit(X.astype(float), np.sin(X[:, 0] / 3))
     assert_same(model, X, X.astype(np.uint32), X.tolist(), pd.DataFrame(X))
+
+
+def test_lightgbm_rounds_an_array_of_objects_only_outside_its_wrapper():
+    X = np.arange(2**25, 2**25 + 120.0)[:, None]
+    model = REGRESSORS["lightgbm"]().fit(X, np.sin(X[:, 0] / 3))
+    rows = X.astype(object)
+    assert_same(model, rows)
+    expected = model.booster_.predict(rows)
+    assert not np.allclose(expected, model.predict(rows))
+    np.testing.assert_allclose(golden(model.booster_).predict(rows), expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("family", ["boosting", *HISTOGRAM_BASED])
@@ -146,6 +157,27 @@ def test_trees_with_no_split_count_alone_and_among_others(models):
 def test_a_model_that_learnt_nothing_predicts_its_constant(family, models):
     X, y = np.zeros((30, 2)), np.repeat([0, 1, 2], [5, 15, 10])
     assert_same(models[family]().fit(X, y), X)
+
+
+@each_family
+@pytest.mark.parametrize("constant", [0.0, -0.1])
+def test_a_constant_target_is_predicted(family, constant):
+    X, _ = table(rows=30)
+    assert_same(REGRESSORS[family]().fit(X, np.full(30, constant)), X)
+
+
+@pytest.mark.parametrize("family", ["tree", "forest"])
+def test_trees_fitted_on_one_class_answer_with_it(family):
+    X, _ = table(rows=30)
+    assert_same(CLASSIFIERS[family]().fit(X, ["still"] * 30), X)
+
+
+@pytest.mark.parametrize("name", ["Tree", "isTree=1", "left_child", "decision_type", "is_linear"])
+def test_a_feature_may_be_named_like_a_part_of_lightgbms_file(name):
+    X, y = table()
+    frame = pd.DataFrame(X, columns=[name, "b", "c", "d"])
+    averaged = {"boosting_type": "rf", "subsample": 0.5, "subsample_freq": 1}
+    assert_same(REGRESSORS["lightgbm"](**averaged).fit(frame, y), frame)
 
 
 @pytest.mark.parametrize("width", [127, 128, 255, 256, 257, 2048, 2049, 5000])

@@ -17,7 +17,7 @@ COLUMNS = st.tuples(
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@settings(max_examples=25)
 @given(
     seed=st.integers(0, 2**16),
     columns=st.lists(COLUMNS, min_size=1, max_size=4),

@@ -25,6 +25,11 @@ class Contrary(ensemble.RandomForestClassifier):
         return 1 - super().predict(X)
 
 
+class Eager(ensemble.GradientBoostingClassifier):
+    def decision_function(self, X):
+        return super().decision_function(X) + 1
+
+
 def gradients(truth, guess):
     return guess - truth, np.ones_like(guess)
 
@@ -47,6 +52,8 @@ REFUSED = {
     "AdaBoostClassifier is not supported": lambda: ensemble.AdaBoostClassifier(),
     "dict is not supported": dict,
     "Contrary .* predictions of its own": lambda: Contrary(2).fit(X, y),
+    "Eager .* predictions of its own": lambda: Eager(n_estimators=2).fit(X, y),
+    "negative probabilities": lambda: CLASSIFIERS["tree"](max_depth=2).fit(X, y, 1 + X[:, 1]),
     "has a Normalizer": lambda: make_pipeline(preprocessing.Normalizer(), CLASSIFIERS["tree"]()),
     "StandardScaler is not fitted": lambda: make_pipeline(
         preprocessing.StandardScaler(), CLASSIFIERS["tree"]()
@@ -105,6 +112,12 @@ def test_a_pickle_is_loaded_when_asked_for(compression, tmp_path):
     model = CLASSIFIERS["tree"]().fit(X, y)
     joblib.dump(model, tmp_path / "model", compression)
     assert_same(model, X, device=golden(tmp_path / "model", allow_pickle=True))
+
+
+def test_a_pickle_of_one_of_woodlots_own_estimators_compiles(tmp_path):
+    model = woodlot.PathNodeForestRegressor(2, k=1, max_depth=2, random_state=0).fit(X, y)
+    joblib.dump(model, tmp_path / "model")
+    assert woodlot.compile(tmp_path / "model", allow_pickle=True) == woodlot.compile(model)
 
 
 def saved(folder):

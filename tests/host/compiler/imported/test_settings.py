@@ -221,7 +221,32 @@ def test_scalers_fold_into_the_thresholds_exactly(family, scalers):
     X, y = steps * [0.1, 3] + [1e3, -9], rng.normal(size=(8, 8))[tuple(steps.T)]
     model = make_pipeline(*SCALERS[scalers](), REGRESSORS[family]()).fit(X, y)
     rows = neighbours(neighbours(rng.integers(-2, 18, (200, 2)) * [0.05, 1.5] + [1e3, -9]))
-    assert_same(model, rows, rows.astype(np.float32), rows.astype(np.int16))
+    singles = rows.astype(np.float32)
+    assert_same(model, rows, singles, list(singles), rows.astype(np.int16))
+
+
+class ArrowTable:
+    """As much of a pyarrow table as reading one takes."""
+
+    def __init__(self, frame):
+        self.column_names, self.columns = list(frame), list(frame.to_numpy().T)
+
+    def __getitem__(self, name):
+        return self.columns[self.column_names.index(name)]
+
+
+def test_a_table_that_is_not_pandas_is_scaled_in_float64_as_scikit_learn_scales_it():
+    X = pd.DataFrame({"a": 1e3 + np.arange(200) % 8 / 10})
+    model = make_pipeline(preprocessing.StandardScaler(), REGRESSORS["tree"]()).fit(X, X.a)
+    rows = pd.DataFrame(neighbours(X.to_numpy() + 0.05), columns=["a"], dtype=np.float32)
+    expected = model.predict(rows.astype(np.float64))
+    np.testing.assert_allclose(golden(model).predict(ArrowTable(rows)), expected)
+
+
+def test_a_scaler_that_overwrites_its_rows_does_not_fail_the_check():
+    X, y = table()
+    model = make_pipeline(preprocessing.MinMaxScaler(copy=False), CLASSIFIERS["tree"]())
+    assert compare(model.fit(X.copy(), y), golden(model), X).holds
 
 
 def test_a_pipeline_keeps_names_missing_values_and_wrappers():
@@ -242,6 +267,12 @@ def test_columns_are_matched_by_name(family):
     np.testing.assert_array_equal(golden(model).predict(shuffled), model.predict(frame))
     with pytest.raises(woodlot.DataError, match="no column named 'c'"):
         golden(model).predict(frame.drop(columns="c"))
+
+
+def test_columns_with_several_levels_are_named_as_xgboost_names_them():
+    X, y = table()
+    frame = pd.DataFrame(X, columns=pd.MultiIndex.from_product([["acc", "gyro"], ["x", "y"]]))
+    assert_same(CLASSIFIERS["xgboost"]().fit(frame, y), frame)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
