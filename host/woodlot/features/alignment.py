@@ -13,7 +13,6 @@ from woodlot_hw.format.gestures import GUIDE_BITS, MIDDLE, WEIGHT_SHIFT
 wide: Any = np.int64
 
 _UNREACHABLE = 1 << 30
-_MAX_COST = 0xFFFF
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,8 @@ def warp(
     costs ``penalty`` more. In a tie, advancing both wins, then advancing the recording.
 
     Returns the spans, (recordings, templates, frames, 2): the first and last frame matched to each
-    template frame; and the paths' costs, (recordings, templates), saturated to 16 bits.
+    template frame; and the paths' costs, (recordings, templates). Those fit in 16 bits, because
+    none exceeds the diagonal's: at most 32 frames of eight guides.
     """
     count, frames, _ = guides.shape
     spans = np.empty((count, len(templates), frames, 2), np.uint8)
@@ -77,7 +77,7 @@ def warp(
                         distance += abs(wide(guides[n, i, g]) - wide(templates[k, j, g]))
                     repeated = min(total[i, j + 1], total[i + 1, j]) + penalty
                     total[i + 1, j + 1] = distance + min(total[i, j], repeated)
-            costs[n, k] = min(wide(total[frames, frames]), _MAX_COST)
+            costs[n, k] = total[frames, frames]
             _trace_back(total, penalty, spans[n, k])
     return spans, costs
 

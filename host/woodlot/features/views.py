@@ -15,10 +15,8 @@ from .alignment import Aligner, wide
 _CHANNEL_SHIFT, _CHANNEL_MASK = position(gestures.GestureColumn, "channel")
 _FRAME_SHIFT, _FRAME_MASK = position(gestures.GestureColumn, "frame")
 _VIEW_SHIFT, _VIEW_MASK = position(gestures.GestureColumn, "view")
-_CENTRED, _CHANGE, _SUMMARY = (
-    int(gestures.View[name]) for name in ("CENTRED", "CHANGE", "SUMMARY")
-)
-_MINIMUM, _MAXIMUM, _DEVIATION, _RMS, _MEAN = (int(member) for member in gestures.Summary)
+_, _CENTRED, _CHANGE, _SUMMARY = map(int, gestures.View)
+_MINIMUM, _MAXIMUM, _DEVIATION, _RMS, _MEAN = map(int, gestures.Summary)
 #: So many recordings stay in the cache while all their columns are computed.
 _CACHED_RECORDINGS = 64
 
@@ -54,7 +52,9 @@ def _summarise(
     count, frames, channels = codes.shape
     summaries = np.zeros((count, _MEAN + 1, channels + costs.shape[1]), np.uint16)
     for n in range(count):
-        summaries[n, _MEAN, channels:] = costs[n]
+        # Assigning to a slice would take Numba over a second to compile.
+        for k in range(costs.shape[1]):
+            summaries[n, _MEAN, channels + k] = costs[n, k]
         for c in range(channels):
             zero = wide(zeros[c])
             low, high, total, squares = 0xFFFF, 0, 0, 0
