@@ -9,7 +9,8 @@ from woodlot_hw.format.gestures import MAX_TEMPLATES, GestureColumn, View
 from woodlot_hw.format.records import pick
 
 from ..features.views import Aligned, column_values
-from .growing import Growth, Rows, Tree, grow, table_votes
+from .cuts import Rows, Sample
+from .growing import Growth, Tree, grow, table_votes
 from .trees import Trees, join_trees
 
 #: The share of the recordings that a tree trains on.
@@ -51,7 +52,7 @@ class Planting:
         for grown in range(self.trees):
             odds = 1 + self.boost * mistakes / (grown + 2)
             members, others = (self._draw(rows, odds[rows], rng) for rows in sides)
-            tree = grow(table, members, others, weight, self.growth, rng)
+            tree = grow(table, Sample(members, others, weight), self.growth, rng)
             parts.append(_as_trees(tree, self.columns, group, votes=1))
             if self.boost:
                 mistakes += table_votes(tree, table) != is_member
@@ -64,7 +65,7 @@ class Planting:
             seen = np.isin(views, _GATE_VIEWS) & (frames == moment)
             growth = growth._replace(candidates=min(self.growth.candidates, int(seen.sum())))
             members, others = (self._draw(rows, np.ones(len(rows)), rng) for rows in sides)
-            tree = grow(table[seen], members, others, weight, growth, rng)
+            tree = grow(table[seen], Sample(members, others, weight), growth, rng)
             parts.append(_as_trees(tree, self.columns[seen], group, _GATE_VOTES))
         return join_trees(parts)
 

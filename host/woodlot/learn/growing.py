@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ..features.alignment import wide
+from .cuts import NO_SPLIT, Sample, best_cut, impurity, partition, random_cut
 from .trees import NO_CHILD
 
-Column = NDArray[np.uint16]
-Rows = NDArray[np.uint32]
+#: (columns, rows)
+Table = NDArray[np.uint16]
 
-_NO_SPLIT = np.inf
 #: A node tries this many times its candidates before it concludes that no column varies.
 _PATIENCE = 8
 
@@ -43,19 +44,14 @@ class Tree(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def grow(
-    table: NDArray[np.uint16],
-    members: Rows,
-    others: Rows,
-    weight: float,
-    growth: Growth,
-    rng: np.random.Generator,
-) -> Tree:
-    """Separate the rows ``members`` of a (columns, rows) table from ``others``, reordering both.
+def grow(table: Table, sample: Sample, growth: Growth, rng: np.random.Generator) -> Tree:
+    """Separate a sample's members from its other rows, reordering both.
 
-    A member counts ``weight`` times. The most mixed leaf is split first, by Gini impurity.
+    The most mixed leaf is split first, by Gini impurity.
     """
-    room = 2 * min(growth.max_leaves, len(members) + len(others))
+    members, others, weight = sample
+    scratch = np.empty(len(members) + len(others), np.uint32)
+    room = 2 * min(growth.max_leaves, len(scratch))
     tree = Tree(
         np.zeros(room, np.int32),
         np.zeros(room, np.uint16),
@@ -63,29 +59,30 @@ def grow(
         np.zeros(room, np.int32),
     )
     tree.votes[0] = weight * len(members) > len(others)
+    # A leaf is its priority, its number, its depth, and its runs of members and of others.
     count, leaves = 1, [(0.0, 0, 0, (0, len(members), 0, len(others)))]
     while leaves and count + 2 <= room:
         _, node, depth, (m_first, m_end, o_first, o_end) = heapq.heappop(leaves)
-        inside, outside = members[m_first:m_end], others[o_first:o_end]
-        place = _choose_column(table, inside, outside, weight, growth, rng)
+        here = Sample(members[m_first:m_end], others[o_first:o_end], weight)
+        place = _choose_column(table, here, growth, rng)
         if place < 0:
             continue
-        threshold = _best_cut(table[place], inside, outside, weight)[1]
+        threshold = best_cut(table[place], here)[1]
         tree.places[node], tree.thresholds[node] = place, threshold
-        m_cut = m_first + _partition(table[place], inside, threshold)
-        o_cut = o_first + _partition(table[place], outside, threshold)
+        m_cut = m_first + partition(table[place], here.members, threshold, scratch)
+        o_cut = o_first + partition(table[place], here.others, threshold, scratch)
         sides = ((m_first, m_cut, o_first, o_cut), (m_cut, m_end, o_cut, o_end))
         for side, rows in enumerate(sides):
             ayes, noes = weight * (rows[1] - rows[0]), rows[3] - rows[2]
             tree.children[node, side], tree.votes[count] = count, ayes > noes
             if ayes and noes > growth.tolerance * ayes and depth + 1 < growth.max_depth:
-                heapq.heappush(leaves, (-_impurity(ayes, noes), count, depth + 1, rows))
+                heapq.heappush(leaves, (-impurity(ayes, noes), count, depth + 1, rows))
             count += 1
     return _without_idle_splits(tree, count)
 
 
 @njit(cache=True, nogil=True)
-def table_votes(tree: Tree, table: NDArray[np.uint16]) -> NDArray[np.int32]:
+def table_votes(tree: Tree, table: Table) -> NDArray[np.int32]:
     """The tree's vote on each row of the table."""
     places, thresholds, children, votes = tree
     result = np.empty(table.shape[1], np.int32)
@@ -97,109 +94,22 @@ def table_votes(tree: Tree, table: NDArray[np.uint16]) -> NDArray[np.int32]:
     return result
 
 
-@njit(cache=True, nogil=True)
-def _choose_column(
-    table: NDArray[np.uint16],
-    members: Rows,
-    others: Rows,
-    weight: float,
-    growth: Growth,
-    rng: np.random.Generator,
-) -> int:
+@register_jitable
+def _choose_column(table: Table, sample: Sample, growth: Growth, rng: np.random.Generator) -> int:
     """The best of some random columns, or -1 if none of them varies."""
-    best, chosen = _NO_SPLIT, -1
+    least, chosen = NO_SPLIT, -1
     for tried in range(_PATIENCE * growth.candidates):
         if tried >= growth.candidates and chosen >= 0:
             break
         place = int(rng.random() * len(table))
         column = table[place]
-        if growth.exhaustive:
-            impurity = _best_cut(column, members, others, weight)[0]
-        else:
-            # Cutting between a member and another row is blind to outliers, unlike a uniform cut.
-            one = wide(column[members[int(rng.random() * len(members))]])
-            two = wide(column[others[int(rng.random() * len(others))]])
-            cut = min(one, two) + int(rng.random() * abs(one - two))
-            ayes, noes = _count_left(column, members, cut), _count_left(column, others, cut)
-            impurity = _split_impurity(ayes, noes, len(members), len(others), weight)
-        if impurity < best:
-            best, chosen = impurity, place
+        left = best_cut(column, sample)[0] if growth.exhaustive else random_cut(column, sample, rng)
+        if left < least:
+            least, chosen = left, place
     return chosen
 
 
-@njit(cache=True, nogil=True)
-def _best_cut(column: Column, members: Rows, others: Rows, weight: float) -> tuple[float, int]:
-    """The least impurity that a cut leaves, and its threshold, midway between two values."""
-    keys = np.empty(len(members) + len(others), np.uint32)
-    for i, row in enumerate(members):
-        keys[i] = wide(column[row]) << 1 | 1
-    for i, row in enumerate(others):
-        keys[len(members) + i] = wide(column[row]) << 1
-    keys = _sort_by_value(keys)
-    best, threshold, ayes = _NO_SPLIT, 0, 0
-    for i in range(1, len(keys)):
-        ayes += wide(keys[i - 1]) & 1
-        below, above = wide(keys[i - 1]) >> 1, wide(keys[i]) >> 1
-        if below < above:
-            impurity = _split_impurity(ayes, i - ayes, len(members), len(others), weight)
-            if impurity < best:
-                best, threshold = impurity, (below + above) // 2
-    return best, threshold
-
-
-@njit(cache=True, nogil=True)
-def _sort_by_value(keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """A radix sort on the two bytes above bit 0: several times quicker than comparing."""
-    ordered = np.empty_like(keys)
-    for shift in (1, 9):
-        starts = np.zeros(257, np.uint32)
-        for key in keys:
-            starts[(wide(key) >> shift & 255) + 1] += 1
-        for digit in range(256):
-            starts[digit + 1] += starts[digit]
-        for key in keys:
-            digit = wide(key) >> shift & 255
-            ordered[starts[digit]] = key
-            starts[digit] += 1
-        keys, ordered = ordered, keys
-    return keys
-
-
-@njit(cache=True, nogil=True)
-def _impurity(ayes: float, noes: float) -> float:
-    return ayes * noes / (ayes + noes) if ayes + noes else _NO_SPLIT
-
-
-@njit(cache=True, nogil=True)
-def _split_impurity(ayes: int, noes: int, members: int, others: int, weight: float) -> float:
-    """The impurity left when so many members and others go left."""
-    return _impurity(weight * ayes, noes) + _impurity(weight * (members - ayes), others - noes)
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _count_left(column: Column, rows: Rows, threshold: int) -> int:
-    count = 0
-    for i in range(len(rows)):
-        count += column[rows[i]] <= threshold
-    return count
-
-
-@njit(cache=True, nogil=True)
-def _partition(column: Column, rows: Rows, threshold: int) -> int:
-    """Move the rows that go left to the front, and count them. Both sides keep their order."""
-    right = np.empty_like(rows)
-    lefts = rights = 0
-    for row in rows:
-        goes_left = column[row] <= threshold
-        rows[lefts] = right[rights] = row
-        lefts += goes_left
-        rights += not goes_left
-    for i in range(rights):
-        rows[lefts + i] = right[i]
-    return lefts
-
-
-@njit(cache=True, nogil=True)
+@register_jitable
 def _without_idle_splits(tree: Tree, count: int) -> Tree:
     """The first ``count`` nodes, each subtree whose leaves all vote alike made into one leaf."""
     places, thresholds, children, votes = tree

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from woodlot.learn.cuts import Sample
 from woodlot.learn.growing import Growth, grow, table_votes
 
 
 def grown(table, is_member, weight=1.0, depth=30, leaves=1000, exhaustive=False):
     sides = (np.flatnonzero(side).astype(np.uint32) for side in (is_member, ~is_member))
     growth = Growth(depth, leaves, 60, exhaustive, 0.0)
-    return grow(table, *sides, weight, growth, np.random.default_rng(0))
+    return grow(table, Sample(*sides, weight), growth, np.random.default_rng(0))
 
 
 def noisy(seed):

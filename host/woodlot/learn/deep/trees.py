@@ -4,7 +4,7 @@ A deep forest has thousands of trees. scikit-learn's keep a float64 per class at
 comes to gigabytes a layer, and they sort at every split; with 8-bit codes neither is needed.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,6 +12,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from woodlot_hw.format.methods import TOP_CODE
+
+from ..cuts import partition
 
 NODE = np.dtype([("left", "i4"), ("column", "u2"), ("threshold", "u2")])
 #: Rows walked in step. Their walks are independent, so the processor overlaps them.
@@ -59,10 +61,13 @@ def grow(
         weights[training[n if at_random else int(np.random.random() * len(training))]] += 1
     rows = np.flatnonzero(weights).astype(np.uint32)
     room = 2 * len(rows)
-    nodes, heat, spans = np.empty(room, NODE), np.empty(room, np.float32), np.empty((room, 2), "i8")
+    nodes, heat = np.empty(room, NODE), np.empty(room, np.float32)
     starts = np.zeros(room, np.int32)
     kinds, shares = np.empty(room, np.uint8), np.empty(room, np.float32)
+    # Per node, its run of the rows.
+    spans = np.empty((room, 2), np.int64)
     totals, order = np.zeros(classes, np.int64), np.arange(len(columns))
+    # Scratch for _best_cut and for partition.
     lefts, heads, chain = totals.copy(), np.full(TOP_CODE + 1, -1), np.empty(room, np.int32)
     seen, rights = np.zeros(4, np.uint64), np.empty(room, np.uint32)
     tries = 1 if at_random else int(np.sqrt(len(columns)))
@@ -104,7 +109,7 @@ def grow(
         else:
             nodes[node].left, nodes[node].column, nodes[node].threshold = count, column, threshold
             gains[column] += best
-            middle = start + _partition(columns[column], own, threshold, rights)
+            middle = start + partition(columns[column], own, threshold, rights)
             spans[count, 0], spans[count, 1] = start, middle
             spans[count + 1, 0], spans[count + 1, 1] = middle, end
             count += 2
@@ -143,7 +148,8 @@ def _best_cut(
     """The greatest fall in impurity, and its threshold or -1. The last four are scratch.
 
     The rows of each code are chained together, and a bit in ``seen`` says that there are some.
-    Sums of squares are kept up as rows cross, so the cost does not grow with the classes.
+    Sums of squares are kept up as rows cross, so the cost does not grow with the classes. On the
+    right they follow from (total - left) ** 2, whose middle term is ``crossed``.
     """
     for n in range(len(rows)):
         code = codes[rows[n]]
@@ -173,19 +179,6 @@ def _best_cut(
                 moved += weight
                 at = chain[np.uint32(at)]
     return best - squares / total, cut
-
-
-@njit(cache=True)
-def _partition(codes: NDArray[np.uint8], rows: Any, threshold: int, rights: Any) -> int:
-    """Move the rows that go left to the front, keeping their order. Returns their number."""
-    left = right = 0
-    for n in range(len(rows)):
-        row = rows[left] = rights[right] = rows[n]
-        goes_left = codes[row] <= threshold
-        left, right = left + goes_left, right + (1 - goes_left)
-    for n in range(right):
-        rows[left + n] = rights[n]
-    return left
 
 
 @njit(cache=True, nogil=True)
