@@ -4,28 +4,25 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
-from scipy.linalg import eigvalsh
 from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
 from sklearn.svm import SVC
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from woodlot_hw.format.methods import LIMB_RADIUS, LIMBS
+from woodlot_hw.format.methods import LIMB_RADIUS
 from woodlot_hw.progress import progress
 
 from ..errors import DataError
 from ..features.limbs import directions, flattened
 from .checks import encode_labels
+from .geodesic import Floats, least_eigenvalue, squared_distances
 
-Floats = NDArray[np.float64]
-
-#: Their Gram matrix takes 800 MB, and its least eigenvalue about a minute.
+#: Their Gram matrix takes 800 MB.
 MAX_POSES = 10_000
 #: Poses whose kernel rows are held at once while predicting.
-_BATCH = 1024
+_BATCH = 256
 _POSITIVE = Interval(Real, 0, None, closed="neither")
 
 
@@ -81,6 +78,8 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from (poses, joints, 3) or (poses, values) positions."""
+        # A fit that fails must not leave the earlier machines with the new labels.
+        self.__dict__.pop("dual_coef_", None)
         form = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_samples": 2}
         X, y = validate_data(self, flattened(X), y, **form)
         check_classification_targets(y)
@@ -97,7 +96,7 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
             scale = np.sqrt(gram.mean() / 4) or 1
             self.sigma_ = float(scale if self.sigma == "scale" else self.sigma)
             self._to_kernel(gram)
-            self.least_eigenvalue_ = float(eigvalsh(gram, subset_by_index=(0, 0))[0])
+            self.least_eigenvalue_ = least_eigenvalue(gram)
             self.order_ = _chain_order(gram, labels)
             if self.indefinite == "shift":
                 gram[np.diag_indices_from(gram)] -= min(self.least_eigenvalue_, 0)
@@ -135,28 +134,6 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
             self.intercept_[place] = machine.intercept_[0]
         used = coefficients.any(axis=0)
         self.support_vectors_, self.dual_coef_ = limbs[used], coefficients[:, used]
-
-
-@njit(cache=True, nogil=True)
-def squared_distances(poses: Floats, others: Floats) -> Floats:
-    """The squared great-circle angles between the limbs of each pair, summed.
-
-    Limbs that are NaN in ``poses`` count as the mean of the rest.
-    """
-    distances = np.empty((len(poses), len(others)))
-    for n, pose in enumerate(poses):
-        for m, other in enumerate(others):
-            total, known = 0.0, 0
-            for limb in range(LIMBS):
-                # From the chord, because the arccosine of a dot product is blunt near zero.
-                chord = 0.0
-                for axis in range(3):
-                    chord += (pose[limb, axis] - other[limb, axis]) ** 2
-                if not np.isnan(chord):
-                    total += (2 * np.arcsin(min(np.sqrt(chord) / 2, 1))) ** 2
-                    known += 1
-            distances[n, m] = total * LIMBS / known
-    return distances
 
 
 def _filled(limbs: Floats, labels: NDArray[np.intp]) -> Floats:

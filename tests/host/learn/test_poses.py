@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import woodlot
 from woodlot import PoseSVM
 from woodlot.features.limbs import directions
-from woodlot.learn.poses import squared_distances
+from woodlot.learn.geodesic import least_eigenvalue, squared_distances
 
 X, Y = skeletons(120)
 
@@ -56,6 +56,20 @@ def test_the_distance_is_the_sum_of_squared_great_circles():
     angles = np.random.default_rng(0).uniform(-1.5, 1.5, (12, 18))
     found = squared_distances(directions(angles), directions(angles))
     np.testing.assert_allclose(found, great_circles(angles, angles), atol=1e-9)
+
+
+def test_opposite_limbs_are_half_a_turn_apart_and_a_missing_one_counts_as_the_mean():
+    pose = limbs(X[:1])
+    gap = np.where(np.arange(9)[:, None] == 3, np.nan, pose)
+    found = squared_distances(np.vstack([pose, gap]), np.vstack([pose, -pose]))
+    np.testing.assert_allclose(found, [[0, 9 * np.pi**2]] * 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(("poses", "spread"), [(2, 1), (400, 1), (400, 0.05), (400, 0)])
+def test_the_least_eigenvalue_is_lapacks(poses, spread):
+    angles = np.random.default_rng(0).normal(0, spread, (poses, 6))
+    gram = np.exp(-great_circles(angles, angles) / 8)
+    assert least_eigenvalue(gram) == pytest.approx(np.linalg.eigvalsh(gram)[0], abs=1e-3)
 
 
 def test_each_link_of_the_chain_is_an_svm_against_the_classes_that_follow():
