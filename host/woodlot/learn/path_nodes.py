@@ -118,6 +118,8 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None) -> Self:
         """Learn from (samples, features) rows. ``X_val`` and ``y_val`` only choose K."""
+        # A fit that fails must not leave the earlier trees with the new features.
+        self.__dict__.pop("k_", None)
         if (X_val is None) != (y_val is None):
             raise DataError("give both X_val and y_val, or neither")
         form = {"dtype": np.float32, "order": "C", "y_numeric": True}

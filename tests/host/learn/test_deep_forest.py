@@ -17,7 +17,7 @@ ORIGINAL = {"reorder": False, "differences": False, "logistic": False, "weighted
 
 
 def test_it_passes_scikit_learns_checks():
-    check_estimator(DeepForestClassifier(4, cv=2, max_layers=2), on_skip=None)
+    check_estimator(DeepForestClassifier(4, cv=2, max_layers=2, random_state=0), on_skip=None)
 
 
 def test_a_split_is_as_good_as_scikit_learns():

@@ -27,7 +27,7 @@ def papers_nodes(forest, k):
 
 
 def test_it_passes_scikit_learns_checks():
-    check_estimator(PathNodeForestRegressor(3), on_skip=None)
+    check_estimator(PathNodeForestRegressor(3, random_state=0), on_skip=None)
 
 
 def test_with_k_above_the_features_it_is_scikit_learns_forest_exactly():

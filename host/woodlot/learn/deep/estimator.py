@@ -1,6 +1,7 @@
 """``DeepForestClassifier``."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -13,7 +14,6 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from woodlot_hw.format.methods import POWERS, TOP_CODE
 from woodlot_hw.format.nodes import MAX_COLUMNS
 from woodlot_hw.progress import progress
 
@@ -21,21 +21,16 @@ from ...errors import DataError, ModelError
 from ...features.levels import Appendix
 from ..checks import check_size, encode_labels
 from ..sizes import EDGE_BYTES, overhead_bytes
+from .binning import bin_edges, to_codes
 from .cascade import Layer, fit_layer
 from .forests import Codes, Floats, Forest, Trainer, to_levels
-from .scanning import Scan, fit_scan, important_in_the_middle, place_windows
-from .thinning import trees_within
+from .scanning import Scan, fit_scan, important_in_the_middle, place_windows, window_sizes
+from .thinning import thin
 
-#: A table is scanned from this many features on.
-_WIDE = 128
 #: The paper measures importance this many times.
 _IMPORTANCE_FORESTS = 20
-#: Rather than keep fewer trees in a forest, ``max_bytes`` has smaller ones grown.
-_FEWEST_TREES = 8
 _COUNT = Interval(Integral, 1, None, closed="left")
 _SEVERAL = Interval(Integral, 2, None, closed="left")
-#: A scan's or a layer's own record, generously.
-_RECORD_BYTES = 64
 
 
 class DeepForestClassifier(ClassifierMixin, BaseEstimator):
@@ -145,6 +140,8 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from (samples, features) rows."""
+        # A fit that fails must not leave the earlier trees with the new features.
+        self.__dict__.pop("layers_", None)
         if self.min_layers > self.max_layers:
             raise ModelError(f"min_layers={self.min_layers} exceeds max_layers={self.max_layers}")
         X, y = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
@@ -154,32 +151,26 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         if X.shape[1] > MAX_COLUMNS:
             raise DataError(f"the rows have {X.shape[1]:,} features; the limit is {MAX_COLUMNS:,}")
         if self.input_shape is None:
-            self.edges_ = [_edges(column) for column in X.T]
+            self.edges_ = [bin_edges(column) for column in X.T]
         else:
-            self.edges_ = [_edges(X)] * X.shape[1]
-
-        chance, least_split = check_random_state(self.random_state), int(self.min_samples_split)
-        threads = Parallel(self.n_jobs, require="sharedmem")
-        with threads as parallel, progress("Growing a deep forest"):
-            while True:
-                trainer = Trainer(
-                    classes=len(self.classes_),
-                    least_split=least_split,
-                    chance=chance,
-                    parallel=parallel,
-                )
-                rows = self._fit_scans(trainer, self._codes(X), labels.astype(np.uint8))
-                self._fit_cascade(trainer, rows, labels.astype(np.uint8))
-                if self.max_bytes is None or self._thin(self.max_bytes, rows.shape[1]):
-                    return self
-                if least_split > len(X):
-                    raise ModelError(f"even the smallest trees exceed max_bytes={self.max_bytes:,}")
-                least_split *= 8
+            self.edges_ = [bin_edges(X)] * X.shape[1]
+        with (
+            Parallel(self.n_jobs, require="sharedmem") as parallel,
+            progress("Growing a deep forest"),
+        ):
+            trainer = Trainer(
+                classes=len(self.classes_),
+                least_split=int(self.min_samples_split),
+                chance=check_random_state(self.random_state),
+                parallel=parallel,
+            )
+            self.layers_ = self._fit_within(trainer, to_codes(X, self.edges_), labels.astype("u1"))
+        return self
 
     def predict_proba(self, X: Any) -> Floats:
         """The last layer's weighted probabilities."""
         check_is_fitted(self, "layers_")
-        codes = self._codes(validate_data(self, X, dtype=np.float32, reset=False))
+        codes = to_codes(validate_data(self, X, dtype=np.float32, reset=False), self.edges_)
         classes, appendix = len(self.classes_), Appendix(self.differences_)
         rows = base = np.hstack([codes, *(scan.transform(codes, classes) for scan in self.scans_)])
         for layer in self.layers_:
@@ -198,13 +189,20 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         stages: list[Scan | Layer] = [*self.scans_, *self.layers_]
         return [forest for stage in stages for forest in stage.forests]
 
-    def _codes(self, X: NDArray[np.float32]) -> Codes:
-        columns = list(map(np.searchsorted, self.edges_, X.T))
-        return np.column_stack(columns).astype(np.uint8)
+    def _fit_within(self, trainer: Trainer, codes: Codes, labels: Codes) -> list[Layer]:
+        """Fit scans and layers, with ever smaller trees until they keep to ``max_bytes``."""
+        while True:
+            layers = self._fit_cascade(trainer, self._fit_scans(trainer, codes, labels), labels)
+            tables = overhead_bytes(self) + EDGE_BYTES * sum(map(len, self.edges_))
+            if self.max_bytes is None or thin(self.scans_, layers, tables, self.max_bytes):
+                return layers
+            if trainer.least_split > len(codes):
+                raise ModelError(f"even the smallest trees exceed max_bytes={self.max_bytes:,}")
+            trainer = replace(trainer, least_split=8 * trainer.least_split)
 
     def _fit_scans(self, trainer: Trainer, codes: Codes, labels: Codes) -> Codes:
         """Returns the rows of the first layer."""
-        shape, sizes = self._window_sizes()
+        shape, sizes = window_sizes(codes.shape[1], self.input_shape, self.windows)
         self.order_ = np.arange(codes.shape[1])
         if sizes and self.reorder and self.input_shape is None:
             counts = {"forests": _IMPORTANCE_FORESTS, "trees": self.scan_estimators}
@@ -223,24 +221,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
             raise ModelError(f"scanning gives {rows.shape[1]:,} features: raise the stride")
         return rows
 
-    def _window_sizes(self) -> tuple[tuple[int, ...], list[int]]:
-        width = self.n_features_in_
-        shape = (width,) if self.input_shape is None else tuple(self.input_shape)
-        if len(shape) not in (1, 2) or not _whole(shape, width) or np.prod(shape) != width:
-            raise ModelError(f"input_shape={shape} is no sequence or image of {width} features")
-        side = min(shape)
-        if self.windows is None:
-            return shape, []
-        if not isinstance(self.windows, str):
-            if not _whole(self.windows, side):
-                raise ModelError(f"windows must be sizes from 1 to {side}, not {self.windows!r}")
-            return shape, list(map(int, self.windows))
-        if self.input_shape is None and width < _WIDE:
-            return shape, []
-        sizes = (side // 2, side * 3 // 4) if len(shape) == 2 else (side // n for n in (4, 8, 16))
-        return shape, sorted({max(size, 1) for size in sizes})
-
-    def _fit_cascade(self, trainer: Trainer, base: Codes, labels: Codes) -> None:
+    def _fit_cascade(self, trainer: Trainer, base: Codes, labels: Codes) -> list[Layer]:
         self.differences_ = bool(self.differences)
         layers: list[Layer] = []
         rows, best, appendix = base, 0, Appendix(self.differences_)
@@ -260,44 +241,5 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
             if layer.accuracy == 1 and len(layers) >= self.min_layers:
                 break
             rows = np.hstack([base, appendix.after(to_levels(unseen).reshape(len(base), -1))])
-        self.layers_ = layers[: best + 1]
         self.layer_accuracies_ = np.array([layer.accuracy for layer in layers])
-
-    def _thin(self, max_bytes: int, columns: int) -> bool:
-        """Drop the trees that do not fit, unless too few would be left."""
-        classes, forests = len(self.classes_), self.forests_
-        fixed = overhead_bytes(self) + EDGE_BYTES * sum(map(len, self.edges_)) + 2 * POWERS
-        fixed += sum(_RECORD_BYTES + 2 * scan.windows.size for scan in self.scans_)
-        regression = 2 * classes * (columns + 2) * self.logistic
-        if fixed + regression >= max_bytes:
-            raise ModelError(
-                f"max_bytes={max_bytes:,} leaves no room for trees: the model's tables take"
-                f" {fixed + regression:,} bytes"
-            )
-        for layer in self.layers_:
-            fixed += _RECORD_BYTES + (0 if layer.regression is None else 4 * classes)
-            fixed += 0 if layer.regression is None else 2 * layer.regression.weights.size
-        count = trees_within(forests, max_bytes - fixed)
-        if count < min(_FEWEST_TREES, max(map(len, forests))):
-            return False
-        for forest in forests:
-            del forest[count:]
-        return True
-
-
-def _whole(numbers: Sequence[Any], most: int) -> bool:
-    return all(isinstance(number, Integral) and 1 <= int(number) <= most for number in numbers)
-
-
-def _edges(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Edges halfway between the distinct values or, if those are too many, between quantiles."""
-    distinct, counts = np.unique(values, return_counts=True)
-    below = np.arange(len(distinct) - 1)
-    if len(below) > TOP_CODE:
-        # Half of the edges follow the rows and half the distinct values, so that one very common
-        # value cannot take the resolution from all others.
-        mass = np.cumsum(counts / values.size + 1 / len(distinct))[:-1]
-        wanted = np.linspace(mass[0], mass[-1], TOP_CODE)
-        below = np.unique(np.searchsorted(mass, wanted))
-    halfway = distinct[below] / 2 + distinct[below + 1] / 2
-    return np.where(halfway < distinct[below + 1], halfway, distinct[below])
+        return layers[: best + 1]
