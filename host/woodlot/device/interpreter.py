@@ -52,7 +52,7 @@ class Interpreter:
         return self._run(codes, schedule, _NO_TRACE)
 
     def restricted(self, trees: range) -> "Interpreter":
-        """An interpreter whose :meth:`run` walks just these of a shared group's trees."""
+        """An interpreter that walks just these of a shared group's trees."""
         part = copy(self)
         firsts, ends = (np.full_like(self.program.firsts, n) for n in (trees.start, trees.stop))
         part.program = self.program._replace(firsts=firsts, ends=ends)
@@ -175,7 +175,7 @@ def _add_every_tree(program: Program, codes: NDArray[np.uint16], scores: NDArray
     """Rows descend side by side with no branches, so that the processor overlaps their steps."""
     cells, links = program.cells, np.empty(_ABREAST, np.uint32)
     outputs, values, sequels = program.outputs, program.values, program.sequels
-    for root in program.roots:
+    for root in program.roots[program.firsts.min() : program.ends.max()]:
         for first in range(0, len(codes), _ABREAST):
             rows, unfinished = min(_ABREAST, len(codes) - first), True
             links[:] = root

@@ -11,6 +11,7 @@ from sklearn.datasets import load_digits, make_friedman1
 
 import woodlot
 from woodlot.device.estimate import estimate
+from woodlot.device.methods import twin_of
 from woodlot.device.translator import Translator
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
@@ -74,6 +75,13 @@ def test_the_golden_model_gives_the_estimators_answers(name):
         assert np.mean(found == expected) >= 0.995
     if hasattr(model, "predict_proba"):
         assert np.median(np.abs(golden(image).predict_proba(X) - model.predict_proba(X))) < 1e-4
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_counting_the_work_changes_no_score(name):
+    _, image, X = case(name)
+    twin, codes = twin_of(image, 0), Translator(image).codes(np.concatenate([X] * 6))
+    np.testing.assert_array_equal(twin.scores(codes), twin.run(codes, Schedule.ALL).scores)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,26 +1,31 @@
 """What the methods share: passes over groups of trees, and powers of two."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.methods import EXPONENT_BITS
 
+from ...features.alignment import wide
 from ...image import Image
 from ...image.plans import PlanReader, require
 from ..interpreter import Interpreter, Outcome
 
 Codes = NDArray[np.uint16]
 Numbers = NDArray[np.int64]
+#: Gives the engine's sums over some trees, for rows that begin with the given codes.
+Pass = Callable[[range, NDArray[Any]], Numbers]
 
 #: The firmware keeps this much of a pass's sums.
 _WORD = 0xFFFF_FFFF
 #: Samples worked on at once.
-_BATCH = 256
+_BATCH = 1024
 
 
 class Cost(NamedTuple):
@@ -43,15 +48,15 @@ class Twin(ABC):
 
     def run(self, codes: Codes, schedule: Schedule) -> Outcome:
         """Run (samples, inputs) codes. Every pass walks all its trees, whatever the schedule."""
-        outcomes = []
-        for batch in np.split(codes, range(_BATCH, len(codes), _BATCH)):
-            self._work = np.zeros((3, len(batch)), np.int64)
-            outcomes.append((self._scores(batch), *self._work))
-        return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
+        return Outcome(*map(np.concatenate, zip(*map(self._run, _batches(codes)), strict=True)))
 
     def scores(self, codes: Codes) -> Numbers:
-        """The scores alone."""
-        return self.run(codes, Schedule.ALL).scores
+        """The scores alone, which is several times quicker than counting the work too."""
+
+        def make_pass(trees: range, rows: NDArray[Any]) -> Numbers:
+            return self._interpreter.restricted(trees).scores(self._padded(rows)) & _WORD
+
+        return np.concatenate([self._scores(batch, make_pass) for batch in _batches(codes)])
 
     @abstractmethod
     def cost(self) -> Cost:
@@ -62,7 +67,7 @@ class Twin(ABC):
         """Take in the plan, and check it."""
 
     @abstractmethod
-    def _scores(self, codes: Codes) -> Numbers:
+    def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         """The (samples, outputs) scores."""
 
     def _groups(self, records: NDArray[np.void]) -> list[range]:
@@ -71,18 +76,30 @@ class Twin(ABC):
         require(sound, "a pass names trees that are not there")
         return groups
 
-    def _pass(self, trees: range, codes: NDArray[Any]) -> Numbers:
-        """The engine's sums over rows that begin with these codes."""
-        rows = np.zeros((len(codes), self.image.outline.inputs), np.uint16)
-        rows[:, : codes.shape[1]] = codes
-        outcome = self._interpreter.restricted(trees).run(rows, Schedule.ALL)
-        self._work += outcome[1:]
-        return outcome.scores & _WORD
+    def _run(self, codes: Codes) -> Outcome:
+        work = np.zeros((3, len(codes)), np.int64)
+
+        def make_pass(trees: range, rows: NDArray[Any]) -> Numbers:
+            outcome = self._interpreter.restricted(trees).run(self._padded(rows), Schedule.ALL)
+            work[:] += outcome[1:]
+            return outcome.scores & _WORD
+
+        return Outcome(self._scores(codes, make_pass), *work)
+
+    def _padded(self, rows: NDArray[Any]) -> Codes:
+        padded = np.zeros((len(rows), self.image.outline.inputs), np.uint16)
+        padded[:, : rows.shape[1]] = rows
+        return padded
 
 
-def power(table: NDArray[np.uint16], exponents: Numbers) -> Numbers:
-    """Two to the power of minus each exponent, between two entries of the table."""
+def _batches(codes: Codes) -> list[Codes]:
+    return np.split(codes, range(_BATCH, len(codes), _BATCH))
+
+
+@register_jitable
+def power(table: NDArray[np.uint16], exponents: Any) -> Any:
+    """Two to the power of minus an exponent, or of many, between two entries of the table."""
     in_table = exponents < 16 << EXPONENT_BITS
     entries = (exponents >> 8) * in_table
-    upper, lower = table[entries].astype(np.int64), table[entries + 1]
+    upper, lower = wide(table[entries]), wide(table[entries + 1])
     return (upper - ((upper - lower) * (exponents & 0xFF) >> 8)) * in_table

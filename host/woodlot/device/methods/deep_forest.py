@@ -19,7 +19,7 @@ from woodlot_hw.format.methods import (
 
 from ...features.levels import Appendix, level_codes
 from ...image.plans import MAX_LAYERS, PlanReader, regression_records, require
-from .base import Codes, Cost, Numbers, Twin, power
+from .base import Codes, Cost, Numbers, Pass, Twin, power
 
 _LEVEL = (1 << SHARE_BITS) // LEVELS
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
@@ -75,9 +75,9 @@ class DeepForest(Twin):
             forests = self._groups(layer["forests"])
             self._layers.append(_Layer(forests, weights, regression, int(layer["shift"])))
 
-    def _scores(self, codes: Codes) -> Numbers:
+    def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         scanned = [
-            level_codes(_levels(self._pass(trees, codes[:, window]) // len(trees)))
+            level_codes(_levels(make_pass(trees, codes[:, window]) // len(trees)))
             for scan in self._scans
             for window in scan.windows
             for trees in scan.forests
@@ -85,7 +85,7 @@ class DeepForest(Twin):
         rows = base = np.hstack([codes, *scanned])
         appendix = Appendix(self._differences)
         for layer in self._layers:
-            shares = [self._pass(trees, rows) // len(trees) for trees in layer.forests]
+            shares = [make_pass(trees, rows) // len(trees) for trees in layer.forests]
             if len(layer.regression):
                 shares.append(self._softmax(layer, rows))
             rows = np.hstack([base, appendix.after(_levels(np.hstack(shares)))])

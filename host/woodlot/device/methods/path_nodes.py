@@ -7,7 +7,7 @@ from woodlot_hw.format.methods import ROW_CODES, PathPlan
 
 from ...features.paths import stopping_nodes
 from ...image.plans import PlanReader, as_dtype, path_records, require
-from .base import Codes, Cost, Numbers, Twin
+from .base import Codes, Cost, Numbers, Pass, Twin
 
 #: Cycles to read and test a node, for each of its columns, to add a tree's answer, and to divide.
 _PROBE, _COLUMN, _TREE, _DIVIDE = 560, 64, 300, 1500
@@ -33,10 +33,10 @@ class PathNodes(Twin):
         require((leaps <= parents) & (parents <= np.arange(len(nodes))), "a path does not rise")
         require((nodes["weight"] > 0) & (nodes["weight"] <= 0xFFFF), "a weight is out of range")
 
-    def _scores(self, codes: Codes) -> Numbers:
+    def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         total, weight = np.zeros((2, len(codes)), np.int64)
         for trees in self._passes:
-            for leaves in self._pass(trees, codes).T[: len(trees)].copy():
+            for leaves in make_pass(trees, codes).T[: len(trees)].copy():
                 require(leaves < len(self._nodes), "a leaf has no record")
                 stops = stopping_nodes(codes, leaves, self._links, self._spans, self._k)
                 weights = self._nodes["weight"][stops].astype(np.int64)

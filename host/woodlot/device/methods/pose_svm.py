@@ -1,6 +1,8 @@
 """The twin of ``pose_svm.c``."""
 
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
 from woodlot_hw.format.methods import (
     ANGLE_SHIFT,
@@ -14,8 +16,9 @@ from woodlot_hw.format.methods import (
 )
 from woodlot_hw.format.nodes import MISSING
 
+from ...features.alignment import wide
 from ...image.plans import PlanReader, require, vector_records
-from .base import Codes, Cost, Numbers, Twin, power
+from .base import Codes, Cost, Numbers, Pass, Twin, power
 
 #: Cycles to read the tables, to begin a machine, and for a vector's kernel.
 _TABLES, _MACHINE, _KERNEL = 56_000, 1500, 1050
@@ -30,7 +33,8 @@ class PoseChain(Twin):
         header = self.image.header
         require(header.inputs == 3 * LIMBS, "its plan does not match its inputs")
         self._rates = reader.record(PosePlan)["rates"].astype(np.uint64)
-        self._tables = reader.record(PoseTables)
+        tables = reader.record(PoseTables)
+        self._tables = tables["squares"].copy(), tables["bulges"].copy(), tables["powers"].copy()
         self._chain = []
         for _ in range(header.outputs):
             machine = reader.record(Machine)
@@ -38,30 +42,18 @@ class PoseChain(Twin):
             vectors = reader.array(vector_records(header.outputs), machine["vectors"])
             self._chain.append((int(machine["bias"]), int(machine["output"]), vectors))
 
-    def _scores(self, codes: Codes) -> Numbers:
+    def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         scores, sums = np.zeros((2, len(codes), len(self._chain)), np.int64)
+        rates = self._rates[(codes[:, ::3] != MISSING).sum(axis=1)]
         waiting = np.arange(len(codes))
         for place, (bias, output, vectors) in enumerate(self._chain):
-            sums[waiting, :-1] += (
-                self._kernel(codes[waiting], vectors["codes"]) @ (vectors["coefficients"])
+            support, coefficients = (vectors[name].T.copy() for name in ("codes", "coefficients"))
+            sums[waiting, :-1] += _weighted_kernels(
+                codes[waiting], rates[waiting], support, coefficients, *self._tables
             )
             scores[waiting, output] = sums[waiting, place] + bias
             waiting = waiting[scores[waiting, output] <= 0]
         return scores
-
-    def _kernel(self, poses: Codes, vectors: Codes) -> Numbers:
-        squares, bulges = (self._tables[name].astype(np.int64) for name in ("squares", "bulges"))
-        known = poses[:, ::3] != MISSING
-        angles = np.zeros((len(poses), len(vectors)), np.int64)
-        for limb in range(LIMBS):
-            chords = sum(
-                squares[(poses[:, [code]] - vectors[:, code]) % SQUARES]
-                for code in range(3 * limb, 3 * limb + 3)
-            )
-            angles += (chords + 2 * bulges[(chords >> BULGE_SHIFT) % BULGES]) * known[:, [limb]]
-        rates = self._rates[known.sum(axis=1), np.newaxis]
-        exponents = ((angles << ANGLE_SHIFT).astype(np.uint64) * rates >> 32).astype(np.int64)
-        return power(self._tables["powers"], exponents)
 
     def cost(self) -> Cost:
         """Expects all classes equally often; the worst case goes to the end of the chain."""
@@ -74,3 +66,35 @@ class PoseChain(Twin):
         ]
         totals = _TABLES + np.cumsum(steps)
         return Cost(round(totals.mean()), int(totals[-1]), [])
+
+
+@njit(cache=True, nogil=True)
+def _weighted_kernels(
+    poses: Codes,
+    rates: NDArray[np.uint64],
+    support: Codes,
+    coefficients: NDArray[np.int16],
+    squares: Codes,
+    bulges: Codes,
+    powers: Codes,
+) -> Numbers:
+    """Per pose and machine, coefficients times kernels. The vectors lie along the last axes."""
+    sums = np.zeros((len(poses), len(coefficients)), np.int64)
+    angles, kernels = np.empty(support.shape[1], np.int64), np.empty(support.shape[1], np.int64)
+    for n in range(len(poses)):
+        angles[:] = 0
+        for first in range(0, 3 * LIMBS, 3):
+            if poses[n, first] == MISSING:
+                continue
+            for vector in range(len(angles)):
+                chord = 0
+                for code in range(first, first + 3):
+                    chord += squares[(wide(poses[n, code]) - support[code, vector]) % SQUARES]
+                angles[vector] += chord + 2 * bulges[(chord >> BULGE_SHIFT) % BULGES]
+        for vector, angle in enumerate(angles):
+            exponent = np.uint64(angle << ANGLE_SHIFT) * rates[n] >> np.uint64(32)
+            kernels[vector] = power(powers, wide(exponent))
+        for machine in range(len(coefficients)):
+            for vector in range(len(kernels)):
+                sums[n, machine] += coefficients[machine, vector] * kernels[vector]
+    return sums
