@@ -50,6 +50,8 @@ _ROOMS = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("woodlot")
     # scikit-learn and Numba take a second to import, so each room loads on first use.
     if name not in _ROOMS:
         raise AttributeError(f"module 'woodlot' has no attribute {name!r}")

@@ -5,10 +5,14 @@ one is imported, so that ``woodlot --help`` is instant.
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
+
+import woodlot
 
 from ..errors import Error
 
@@ -34,12 +38,28 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
+class _ShortUsage(argparse.HelpFormatter):
+    """Leaves the options, of which a command may have dozens, out of its usage line."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(f"{prog} [options]")
+
+    def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: Any = None) -> None:
+        needed = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, needed, [], prefix)
+
+
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """A command line's arguments, with the command itself as ``run``."""
     parser = argparse.ArgumentParser(prog="woodlot", description="One bitstream, any forest.")
+    # Looking the version up takes longer than the rest of --help.
+    version = woodlot.__version__ if words and words[0].startswith("--v") else ""
+    parser.add_argument("--version", action="version", version=f"woodlot {version}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(
+            name, help=summary, description=summary, formatter_class=_ShortUsage
+        )
         if name in words[:1]:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
@@ -47,11 +67,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             # This lets an option stand between two positionals, but it mishandles "--".
             if "--" not in words:
                 return command.parse_intermixed_args(words[1:])
-    return parser.parse_args(words)
+    return parser.parse_args(words or ["--help"])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label or a file's name may have characters that the output's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         status = arguments.run(arguments) or 0
@@ -63,6 +86,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except (Error, OSError) as error:
         print(f"woodlot: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("woodlot: out of memory", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("woodlot: interrupted", file=sys.stderr)

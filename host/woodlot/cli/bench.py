@@ -16,7 +16,7 @@ from ..errors import Error
 from ..files import write_whole
 from ..image import Image
 from .devices import add_device_options, open_device
-from .output import add_json_option, positive
+from .output import add_json_option, check_outputs, positive
 from .reading import add_data_options
 from .samples import read_samples
 
@@ -34,7 +34,9 @@ _PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("image", metavar="M.wlot", nargs="?", help="default: the demo's, and data")
+    parser.add_argument(
+        "image", metavar="M.wlot", nargs="?", help="the image (default: the demo's, with its data)"
+    )
     add_data_options(parser, required=False)
     add_device_options(parser, default="sim", placement=False)
     for flag, count, where in (("--samples", 200, "on chip"), ("--flash-samples", 5, "from flash")):
@@ -49,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise Error(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
     if arguments.plot and arguments.on == "golden":
         raise Error("the golden model has no clock, so there are no latencies to plot")
+    check_outputs([arguments.plot, arguments.trace], [arguments.image, *arguments.data])
     image, X = _workload(arguments)
     counts = dict(zip(PLACEMENTS, (arguments.samples, arguments.flash_samples), strict=True))
     with open_device(arguments, image) as device:

@@ -9,6 +9,8 @@ from ..device.base import PLACEMENTS
 from ..errors import DeviceError
 from ..image import Image
 
+PLACEMENT_HELP = "keep as many nodes on chip as fit (auto, the default), or none (flash)"
+
 
 def add_device_options(
     parser: argparse.ArgumentParser, default: str, *, placement: bool = True
@@ -22,8 +24,7 @@ def add_device_options(
     )
     parser.set_defaults(placement="auto")
     if placement:
-        summary = "keep as many nodes on chip as fit (auto, the default), or none (flash)"
-        parser.add_argument("--placement", choices=PLACEMENTS, help=summary)
+        parser.add_argument("--placement", choices=PLACEMENTS, help=PLACEMENT_HELP)
     parser.add_argument("--trace", metavar="OUT.fst", help="with --on sim, write waveforms")
     parser.add_argument(
         "--overwrite",

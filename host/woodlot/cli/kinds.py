@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import sys
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,15 @@ from woodlot_hw.boards import BOARDS
 
 from ..compiler.methods import compile_method
 from ..data import Dataset
-from ..device.estimate import estimate
 from ..errors import DataError, Error, ModelError
 from ..features.rows import with_names
 from ..image.capacity import shortfalls
 from ..learn import DeepForestClassifier, PathNodeForestRegressor, PoseSVM
 from ..learn.folds import every_third_person
-from .output import cycles_and_time, report
+from .output import report
 from .reading import read_data
 from .samples import frames_as_rows
+from .trained import BOARD, image_figures, image_lines
 
 KINDS = {
     "path-node": PathNodeForestRegressor,
@@ -33,30 +32,16 @@ _FLAGS = {
     "n_estimators": "--trees",
     "max_depth": "--depth",
     "n_frames": "--frames",
-    **{
-        name: "--" + name.replace("_", "-")
-        for name in (
-            *("max_bytes", "report", "leave_one_person_out", "guides", "paper"),
-            *("reject", "reject_share", "none_label"),
-        )
-    },
+    "max_bytes": "--max-bytes",
+    "report": "--report",
+    "leave_one_person_out": "--leave-one-person-out",
+    "guides": "--guides",
+    "paper": "--paper",
+    "reject": "--reject",
+    "reject_share": "--reject-share",
+    "none_label": "--none-label",
 }
-_BOARD = "nexys4"
 _HELD_OUT_SHARE = 5
-
-
-def add_kind_options(parser: argparse.ArgumentParser) -> None:
-    """Give ``train`` its choice of estimator."""
-    group = parser.add_argument_group("other kinds of model")
-    group.add_argument("--kind", choices=["gestures", *KINDS], default="gestures")
-    group.add_argument(
-        "--set",
-        dest="settings",
-        metavar="NAME=VALUE",
-        action="append",
-        default=[],
-        help="a parameter of that kind's estimator, such as k=3 or input_shape=8,8",
-    )
 
 
 def train_kind(arguments: argparse.Namespace) -> None:
@@ -66,14 +51,12 @@ def train_kind(arguments: argparse.Namespace) -> None:
         data = frames_as_rows(read_data(arguments))
     else:
         data = read_data(arguments, "rows")
-    for note in data.notes:
-        print(note, file=sys.stderr)
     if data.y is None:
         raise DataError("the rows have nothing to predict: name its column with --label")
     X, y = with_names(data.X, data.channels), data.y
     training = np.ones(len(y), bool) if data.split is None else data.split != "test"
     _naming_faults(model.fit, X[training], y[training])
-    image, board = compile_method(model), BOARDS[_BOARD]
+    image, board = compile_method(model), BOARDS[BOARD]
     if reasons := shortfalls(image, board.config.engine, board.model_bytes):
         raise ModelError(f"{'; '.join(reasons)}: pass --max-bytes {board.model_bytes}")
     image.save(arguments.output)
@@ -84,30 +67,23 @@ def train_kind(arguments: argparse.Namespace) -> None:
         rest = training & ~test
         judged = _naming_faults(clone(model).fit, X[rest], y[rest]) if training.all() else model
         score = float(_naming_faults(judged.score, X[test], y[test]))
-    size, cycles = len(bytes(image)), estimate(image, board.config.engine).expected
     figures = {
         measure: score,
         "evaluation": "none" if score is None else method,
         "trained_on": int(training.sum()),
         "tested_on": 0 if score is None else int(test.sum()),
-        "bytes": size,
-        "trees": image.trees,
-        "decision_nodes": image.decision_nodes,
-        "estimated_cycles": cycles,
+        **image_figures(image),
         "notes": data.notes,
     }
     lines = {
         "trained on": f"{training.sum():,} rows",
         measure: "not measured" if score is None else f"{score:.3f} on {method}",
-        "image": f"{arguments.output}: {size:,} bytes, {image.trees:,} trees",
-        "latency": f"{cycles_and_time(cycles, board.config.clock_hz)} on the {_BOARD}, estimated",
+        **image_lines(arguments.output, figures),
     }
     report(arguments, figures, lines)
 
 
 def _model(arguments: argparse.Namespace) -> Any:
-    if arguments.kind not in KINDS:
-        raise Error("--set needs --kind; gestures have an option for each setting")
     model = KINDS[arguments.kind]()
     known = model.get_params()
     usual = {"n_jobs": arguments.jobs, "random_state": arguments.random_state or 0}

@@ -1,9 +1,14 @@
-"""Print a command's result, as a table for people or as JSON for programs."""
+"""Print a command's result, for people or as JSON, and check where its files are to go."""
 
 import argparse
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from os.path import realpath
+from pathlib import Path
 from typing import Any
+
+from ..data.folders import DATA_SUFFIXES
+from ..errors import Error
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +18,27 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 def positive(text: str) -> int:
     """The type of an option that counts something."""
-    if (number := int(text)) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return number
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)
+
+
+def check_outputs(
+    outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None]
+) -> None:
+    """Refuse, before the long work, a file that cannot or must not be written."""
+    taken = {realpath(path) for path in inputs if path}
+    for path in (Path(path) for path in outputs if path):
+        if realpath(path) in taken:
+            raise Error(f"cannot write {path}: this command already reads or writes it")
+        # It may lie in a folder that is read, or be the first match of "-o *.csv".
+        if path.is_file() and path.suffix.lower() in DATA_SUFFIXES:
+            raise Error(f"cannot write {path}: it seems to hold data; choose another name")
+        if path.is_dir():
+            raise Error(f"cannot write {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise Error(f"cannot write {path}: there is no folder {path.parent}")
+        taken.add(realpath(path))
 
 
 def report(

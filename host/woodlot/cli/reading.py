@@ -1,6 +1,7 @@
 """The DATA argument and its options, shared by every command that reads samples."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -53,7 +54,12 @@ def add_data_options(
 def read_data(
     arguments: argparse.Namespace, kind: str | None = None, features: Sequence[str] | None = None
 ) -> Dataset:
-    """Read DATA, as the ``kind`` of samples and with the ``features`` that a model needs."""
+    """Read DATA, as the ``kind`` of samples and with the ``features`` that a model needs.
+
+    How it was read goes to standard error.
+    """
     options = {name: getattr(arguments, f"data_{name}") for name in _OPTIONS}
-    given = {name: value for name, value in options.items() if value is not None}
-    return read(arguments.data, kind=kind, features=features, **given)
+    data = read(arguments.data, kind=kind, features=features, **options)
+    for note in data.notes:
+        print(note, file=sys.stderr)
+    return data

@@ -1,7 +1,6 @@
 """Read DATA the way that a given image needs it."""
 
 import argparse
-import sys
 from typing import Any
 
 import numpy as np
@@ -23,8 +22,6 @@ def read_samples(arguments: argparse.Namespace, image: Image) -> tuple[Any, Data
         data = frames_as_rows(read_data(arguments, None, features))
     else:
         data = read_data(arguments, "recordings" if is_gestures else "rows", features)
-    for note in data.notes:
-        print(note, file=sys.stderr)
     return data.X if is_gestures else with_names(data.X, data.channels), data
 
 
@@ -33,8 +30,9 @@ def frames_as_rows(data: Dataset) -> Dataset:
     if data.kind == "rows":
         return data
     lengths = list(map(len, data.X))
-    y, subjects, split = (
+    y, subjects, split, files, lines = (
         None if part is None else part.repeat(lengths)
-        for part in (data.y, data.subjects, data.split)
+        for part in (data.y, data.subjects, data.split, data.files, data.lines)
     )
-    return Dataset(np.concatenate(data.X), y, subjects, split, data.channels, data.notes)
+    frames = np.concatenate(data.X)
+    return Dataset(frames, y, subjects, split, data.channels, data.notes, files, lines)

@@ -12,7 +12,8 @@ from ..device.traversal import expected_traversal
 from ..errors import ModelError
 from ..image import Image
 from ..image.capacity import check_engine_suffices, shortfalls
-from .output import add_json_option, positive, report
+from .devices import PLACEMENT_HELP
+from .output import add_json_option, check_outputs, positive, report
 from .reading import add_data_options
 from .samples import read_samples
 
@@ -20,21 +21,22 @@ _FLASH_BYTES = 1 << 24
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("image", metavar="M.wlot")
+    parser.add_argument("image", metavar="M.wlot", help="the image")
     add_data_options(parser)
     parser.add_argument(
         "--samples",
         type=positive,
         default=3,
         metavar="N",
-        help="how many to draw from DATA (default 3)",
+        help="how many to draw from DATA (default: 3)",
     )
-    parser.add_argument("--placement", choices=PLACEMENTS, default="auto")
+    parser.add_argument("--placement", choices=PLACEMENTS, default="auto", help=PLACEMENT_HELP)
     parser.add_argument("--trace", type=Path, metavar="OUT.fst", help="write waveforms")
     add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    check_outputs([arguments.trace], [arguments.image, *arguments.data])
     image = Image.load(arguments.image)
     check_engine_suffices(image, "verify")
     if reasons := shortfalls(image, CONFIG, _FLASH_BYTES):

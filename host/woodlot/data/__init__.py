@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
+from ..keywords import checks_keywords
 from .arrays import ARRAY_SUFFIXES, read_arrays
 from .dataset import Dataset
 from .folders import find_sources
@@ -26,14 +27,13 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     Raises :class:`~woodlot.DataError`, naming the file, line and cause, rather than guess where
     the files can be read in two ways.
     """
-    settings = Options(**options)
-    roots = [Path(root) for root in ([path] if isinstance(path, str | os.PathLike) else path)]
-    if not roots:
-        raise DataError("there are no files to read")
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = checks_keywords(Options)(**given)
+    roots = _roots(path)
     notes: list[str] = []
     try:
         sources = find_sources(roots, notes)
-        lone = len(roots) == 1 and roots[0].is_file() and options.keys() <= {"kind", "features"}
+        lone = len(roots) == 1 and roots[0].is_file() and given.keys() <= {"kind", "features"}
         if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:
             return read_arrays(roots[0], settings.kind).select(settings.features)
         from .formats import read_table  # These import pandas, which is slow to load.
@@ -44,3 +44,13 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
         raise DataError(f"cannot read {error.filename or roots[0]}: {error.strerror}") from error
     table.notes.extend(notes)
     return to_dataset(table, sources, settings).select(settings.features)
+
+
+def _roots(given: Any) -> list[Path]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise DataError(f"read takes a path or a list of paths, not {type(given).__name__}")
+    # An empty name, as from an unset variable, would stand for the current folder.
+    if not paths or "" in paths:
+        raise DataError("there are no files to read")
+    return [Path(path) for path in paths]

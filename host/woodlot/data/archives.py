@@ -10,7 +10,8 @@ import pandas as pd
 from ..errors import DataError
 from .cells import tidy
 from .delimited import read_text
-from .table import Table, numbered
+from .names import numbered
+from .table import Table
 
 _Lines = list[tuple[int, str]]
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))""", re.IGNORECASE)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .dataset import Dataset, cut, listing
+from .dataset import Dataset, cut, train_or_test
+from .names import listing
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 MAX_UNPACKED_BYTES = 4 << 30
@@ -60,22 +61,19 @@ def read_arrays(path: Path, kind: str | None = None) -> Dataset:
             return None
         if array.shape not in ((size,), (size, 1)):
             raise DataError(f"{path}: {role} has shape {array.shape}, but X needs ({size},)")
-        return (
-            np.char.decode(array.ravel(), errors="replace")
-            if array.dtype.kind == "S"
-            else array.ravel()
-        )
+        is_bytes = array.dtype.kind == "S"
+        return np.strings.decode(array.ravel(), errors="replace") if is_bytes else array.ravel()
 
     labels, subjects, split = (per(role, len(samples)) for role in ("y", "subject", "split"))
     if subjects is not None and np.all(subjects == _UNKNOWN_PERSON):
         subjects = None
     if split is not None:
-        tested = np.char.startswith(np.char.lower(split.astype(str)), "test")
-        split = np.where(tested, "test", "train") if 0 < tested.sum() < len(split) else None
+        split = train_or_test(split)
     given = per("channel_names", width)
     names = None if given is None else [str(name) for name in given]
     notes = [f"used {listing(names, 100)}" if names else f"used {width} unnamed columns"]
-    data = Dataset(samples, labels, subjects, split, names, notes)
+    files, rows = np.full(len(samples), path, object), np.arange(1, len(samples) + 1)
+    data = Dataset(samples, labels, subjects, split, names, notes, files, rows)
     if kind not in (None, data.kind):
         advice = "; pass --channels if each row is one" if data.kind == "rows" else ""
         raise DataError(f"{path} holds {data.kind}, but {kind} are needed{advice}")

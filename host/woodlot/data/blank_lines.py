@@ -12,30 +12,35 @@ from .table import Starts, Table, lengths
 
 #: A piece this many times shorter than the usual one is no repetition.
 _FRAGMENT = 5
+#: A blank line is compared with the ends of this many repetitions on either side.
+_NEIGHBOURS = 10
 
 _Breaks = NDArray[np.intp]
 
 
-def repetitions(table: Table, units: Starts, jumps: Starts | None, rule: str | None) -> Starts:
+def repetitions(
+    table: Table, channels: list[str], units: Starts, jumps: Starts | None, rule: str | None
+) -> Starts:
     """Split ``units`` (files, or runs of one label) further, at the blank lines that mean it.
 
     The evidence, strongest first: ``rule``, the option ``blank_lines``; ``jumps``, where the clock
-    leaps or runs back; the length of the units with no blank line; how the files are named; and
-    the lengths of the pieces.
+    leaps or runs back; the length of the units with no blank line; how the files are named; the
+    lengths of the pieces; and whether the movement carries on across the line.
     """
     firsts, sizes = np.flatnonzero(units), lengths(units)
     broken = {} if rule == "ignore" else _breaks(table, units)
     if not broken:
         return units
     pieces = {n: np.diff(breaks, prepend=0, append=sizes[n]) for n, breaks in broken.items()}
-    whole = np.delete(sizes, list(broken))
-    usual = np.median(whole) if len(whole) >= len(broken) else None
+    unbroken = np.delete(sizes, list(broken))
+    usual = np.median(unbroken) if len(unbroken) >= len(broken) else None
     single = are_single_recordings(table.paths)
-    everywhere = _fixed(np.concatenate(list(pieces.values())))
+    fixed_everywhere = _fixed(np.concatenate(list(pieces.values())))
 
-    starts = units.copy()
+    starts, uneven = units.copy(), np.zeros_like(units)
     for n, breaks in broken.items():
         rows = firsts[n] + breaks
+        fixed = _fixed(pieces[n]) or fixed_everywhere
         if rule == "split":
             starts[rows] = True
         elif jumps is not None and jumps[rows].any():
@@ -46,12 +51,18 @@ def repetitions(table: Table, units: Starts, jumps: Starts | None, rule: str | N
             _refuse(table, rows[0])
         elif single or (jumps is not None and len(breaks) == 1):
             continue
-        elif (kept := _rejoin(breaks, sizes[n], _fixed(pieces[n]) or everywhere)) is not None:
+        elif (kept := _rejoin(breaks, sizes[n], fixed)) is not None:
             starts[firsts[n] + kept] = True
         elif jumps is None or pieces[n].min() * _FRAGMENT > pieces[n].max():
             starts[rows] = _believable(table, rows, pieces[n], alone=len(sizes) == 1)
+            uneven[rows] = starts[rows] & (not _alike(pieces[n]))
     if (split := starts.sum() - len(sizes)) > 0:
         table.notes.append(f"split recordings at {split} blank lines")
+    if uneven.any():
+        _refuse_midway(table, channels, starts, uneven)
+        sizes = lengths(starts)
+        shortest = table.where(np.flatnonzero(starts)[sizes.argmin()])
+        table.notes.append(f"they have {sizes.min()} to {sizes.max()} rows, fewest at {shortest}")
     return starts
 
 
@@ -107,6 +118,25 @@ def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) 
             _refuse(table, rows[pair])
     # A fragment at either end has only one neighbour that it can belong to.
     return ~(short[:-1] | short[1:])
+
+
+def _refuse_midway(table: Table, channels: list[str], starts: Starts, suspects: Starts) -> None:
+    """Raise at a blank line that the values cross smoothly, far from where others start and end."""
+    values = np.column_stack([table.columns[name] for name in channels]).astype(float)
+    spread = values.std(axis=0)
+    values /= np.where(spread > 0, spread, 1)
+    steps = np.linalg.norm(np.diff(values, axis=0, prepend=values[:1], append=values[-1:]), axis=1)
+    usual = np.median(steps[steps > 0]) if steps.any() else 0
+    firsts = np.flatnonzero(starts)
+    lasts = firsts + lengths(starts) - 1
+    for n in np.flatnonzero(suspects[firsts]):
+        row = firsts[n]
+        others = np.r_[max(0, n - _NEIGHBOURS) : n - 1, n + 1 : min(len(firsts), n + _NEIGHBOURS)]
+        if len(others) < 2 or steps[row] > 2 * max(steps[row - 1], steps[row + 1]):
+            continue
+        gaps = np.r_[values[firsts[others]] - values[row - 1], values[lasts[others]] - values[row]]
+        if np.linalg.norm(gaps, axis=1).min() > 3 * max(steps[row], usual):
+            _refuse(table, row)
 
 
 def _alike(pieces: NDArray[Any]) -> bool:

@@ -18,7 +18,9 @@ _LEAP = 2.5
 _WRAPS = (0xFF, 0xFFFF)
 
 
-def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, Starts]:
+def find_starts(
+    table: Table, roles: Roles, channels: list[str], options: Options
+) -> tuple[Table, Starts]:
     """The table with each recording's rows together and in order, and where they start.
 
     A recording ends with its file, when its number, label or person changes, at a blank line that
@@ -37,12 +39,13 @@ def find_starts(table: Table, roles: Roles, options: Options) -> tuple[Table, St
         clock = None
     units = changes(*keys)
     if clock is None:
-        return table, repetitions(table, units, None, options.blank_lines)
+        return table, repetitions(table, channels, units, None, options.blank_lines)
 
     steps = np.diff(clock.astype(float), prepend=np.nan)
     forward = steps[~units & (steps > 0)]
     usual = np.median(forward) if len(forward) else np.inf
-    starts = repetitions(table, units, (steps < 0) | (steps > _LEAP * usual), options.blank_lines)
+    jumps = (steps < 0) | (steps > _LEAP * usual)
+    starts = repetitions(table, channels, units, jumps, options.blank_lines)
     if options.gap:
         starts = starts | (steps > (options.gap + 1) * usual)
     restarts = (steps < 0) & (clock == np.repeat(clock[starts], lengths(starts)))

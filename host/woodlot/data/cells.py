@@ -9,22 +9,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .dataset import key
+from .names import label_key
 
 #: Missing anywhere; and missing only among numbers, since elsewhere they may be categories.
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "<NA>", "NULL", "null"})
 NO_NUMBER = MISSING | {"None", "na", "?"}
 
 _TRUTHS = {"true": "1", "false": "0"}
-_NUMBER = (
-    r"[-+]?(((\d+|[1-9]\d{{0,2}}([{0}' ]\d{{3}})+)([{1}]\d*)?|[{1}]\d+)(e[-+]?\d+)?|inf(inity)?)"
-)
+_WHOLE = r"(\d+|[1-9]\d{0,2}([GROUP' ]\d{3})+)"
+_NUMBER = rf"[-+]?(({_WHOLE}([POINT]\d*)?|[POINT]\d+)(e[-+]?\d+)?|inf(inity)?)"
+#: By the decimal mark. The other mark, an apostrophe or a space may group the thousands.
 _NUMBERS = {
-    ".": re.compile(_NUMBER.format(",", "."), re.IGNORECASE),
-    ",": re.compile(_NUMBER.format(".", ","), re.IGNORECASE),
+    point: re.compile(_NUMBER.replace("POINT", point).replace("GROUP", group), re.IGNORECASE)
+    for point, group in ((".", ","), (",", "."))
 }
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
-_DECORATED = re.compile(r"\W{0,2}\d[\d.,]*\W{0,2}([^\W\d]{1,4}([/^]\w{1,3}){0,2})?")
+_DECORATED = re.compile(
+    r"""
+    ([^\W\d]\w*\ ?[:=]\ ?)?              # a name
+    \W{0,2} \d[\d.,]* \W{0,2}            # digits among signs or brackets
+    ([^\W\d]{1,4}([/^]\w{1,3}){0,2})?    # a unit
+    | 0x[\da-fA-F]+
+    """,
+    re.VERBOSE,
+)
 
 
 def plain(cell: object) -> str:
@@ -41,7 +49,7 @@ def is_number(text: str) -> bool:
 
 
 def resembles_number(text: str) -> bool:
-    """Whether plain text is a number, or one with a unit or brackets, such as ``(1.5)``."""
+    """Whether plain text is a number, or holds one as ``(1.5)``, ``2 kg`` and ``x:3`` do."""
     return is_number(text) or bool(_DECORATED.fullmatch(text))
 
 
@@ -77,7 +85,7 @@ def identities(column: NDArray[Any], notes: list[str]) -> tuple[NDArray[np.intp]
     """Number the labels, people or recordings of a column, with -1 for an empty cell.
 
     Returns each row's number and what each number stands for. Spellings that differ only in case
-    or spacing are one, the commonest, except single letters: ``a`` and ``A`` are different signs.
+    or spacing are one, the commonest.
     """
     codes, values = pd.factorize(column)
     if values.dtype.kind == "f" and np.all(np.abs(values) < 2**53) and not np.any(values % 1):
@@ -90,8 +98,7 @@ def identities(column: NDArray[Any], notes: list[str]) -> tuple[NDArray[np.intp]
     known: dict[str, tuple[int, str]] = {}
     for place in np.argsort(-counts, kind="stable"):
         if text := texts[place]:
-            same = key(text) if len(text) > 1 else text
-            numbers[place], usual = known.setdefault(same, (len(known), text))
+            numbers[place], usual = known.setdefault(label_key(text), (len(known), text))
             if text != usual:
                 notes.append(f"took {text!r} for {usual!r}")
     return numbers[codes], np.array([usual for _, usual in known.values()], str)

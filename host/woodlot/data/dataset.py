@@ -1,79 +1,15 @@
 """What reading gives: samples, what is known about each, and how they were found."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-
-
-def key(name: object) -> str:
-    """A name without its case and spacing, as names are compared."""
-    return "".join(normalize("NFKC", str(name)).casefold().replace("_", " ").split())
-
-
-def listing(names: Sequence[object], most: int = 12) -> str:
-    """Names for a message, cut short when there are many."""
-    shown = ", ".join(map(str, names[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
-
-
-def match(wanted: Sequence[str], names: Sequence[str], where: str = "the data") -> list[int]:
-    """The place of each wanted name in ``names``. An exact spelling wins over a loose one."""
-    exact: dict[str, list[int]] = {}
-    loose: dict[str, list[int]] = {}
-    for place, name in enumerate(names):
-        exact.setdefault(name, []).append(place)
-        loose.setdefault(key(name), []).append(place)
-    found = [exact.get(name) or loose.get(key(name), []) for name in wanted]
-    if missing := [name for name, places in zip(wanted, found, strict=True) if not places]:
-        raise DataError(f"{where} has no column {listing(missing)}; it has {listing(names)}")
-    for name, places in zip(wanted, found, strict=True):
-        if len(places) > 1:
-            raise DataError(f"{where} has {len(places)} columns that could be {name}; rename them")
-    chosen = [places[0] for places in found]
-    if len(set(chosen)) < len(set(wanted)):
-        twice = max(chosen, key=chosen.count)
-        raise DataError(f"{where} has one column {names[twice]}, but two such are needed")
-    return chosen
-
-
-class NamedArray(np.ndarray):
-    """A recording, or several, whose last axis has names for a model to store and to match.
-
-    Picking recordings or frames keeps the names. Anything else may move or change the channels,
-    so its result has none.
-    """
-
-    channels: list[str] | None = None
-
-    def __getitem__(self, index: Any) -> Any:
-        part = np.asarray(self)[index]
-        # scikit-learn picks its folds with X[rows, ...].
-        is_padded = isinstance(index, tuple) and len(index) == 2 and index[1] is Ellipsis
-        rows = index[0] if is_padded else index
-        if isinstance(rows, tuple) or np.ndim(rows) > 1 or np.ndim(part) < 2:
-            return part
-        return _named(part, self.channels)
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else np.asarray(array)
-
-    def in_order(self, names: Sequence[str], where: str) -> NDArray[Any]:
-        """The channels ``names``, or all of them as they lie if they have no names."""
-        if self.channels is None or self.channels == list(names):
-            return np.asarray(self)
-        return np.asarray(self)[..., match(names, self.channels, where)]
-
-
-def _named(array: NDArray[Any], channels: list[str] | None) -> NamedArray:
-    view = array.view(NamedArray)
-    view.channels = channels
-    return view
+from .named import with_channels
+from .names import as_names, listing, match
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,20 +23,23 @@ class Dataset:
     y: NDArray[Any] | None = None
     subjects: NDArray[Any] | None = None
     #: "train" or "test".
-    split: NDArray[np.str_] | None = None
+    split: NDArray[Any] | None = None
     channels: list[str] | None = None
     #: Lines for the user: which columns were used or left out, and how the files were cut.
     notes: list[str] = field(default_factory=list)
+    #: The file that each came from, and the line or row at which it starts there.
+    files: NDArray[Any] | None = None
+    lines: NDArray[Any] | None = None
     #: The columns left out of ``X``, with a value for every frame or row, for :meth:`select`.
     aside: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     #: The one of them that ``y`` came from.
     label: str | None = None
 
     def __post_init__(self) -> None:
-        if self.kind == "recordings" and self.channels is not None:
-            X, names = self.X, self.channels
-            named = [_named(each, names) for each in X] if isinstance(X, list) else _named(X, names)
-            object.__setattr__(self, "X", named)
+        if self.channels and isinstance(self.X, list):
+            object.__setattr__(self, "X", [with_channels(each, self.channels) for each in self.X])
+        elif self.channels and isinstance(self.X, np.ndarray):
+            object.__setattr__(self, "X", with_channels(self.X, self.channels))
 
     def __len__(self) -> int:
         return len(self.X)
@@ -118,14 +57,17 @@ class Dataset:
         """The number of channels or features."""
         return int((self.X if self.kind == "rows" else self.X[0]).shape[-1])
 
-    def select(self, names: Sequence[str] | None) -> "Dataset":
+    def select(self, names: str | Iterable[str] | None) -> "Dataset":
         """The same samples with just the columns ``names``, in that order.
 
         Case and spacing do not matter, and a column that reading left out can be asked for.
         When either side has no names, the columns stay in the order they are in.
         """
-        if names is None or list(names) == self.channels:
+        names = None if names is None else as_names(names, "names")
+        if names is None or names == self.channels:
             return self
+        if not names:
+            raise DataError("there are no columns to select")
         if self.channels is None:
             if len(names) != self.width:
                 raise DataError(
@@ -135,7 +77,7 @@ class Dataset:
             return self
         present = [*self.channels, *self.aside]
         places = match(names, present)
-        stacked = self.X if self.kind == "rows" else np.concatenate(self.X)
+        stacked = self.X if self.kind == "rows" else np.concatenate(list(map(np.asarray, self.X)))
         columns = [*_columns(stacked), *self.aside.values()]
         samples = side_by_side([columns[place] for place in places], names)
         if self.kind == "recordings":
@@ -150,7 +92,7 @@ class Dataset:
         notes += [note for note in self.notes if not note.startswith(("used ", "left out "))]
         # A feature that is called "class" was not the label after all.
         labels = None if self.label in used else self.y
-        return replace(self, X=samples, y=labels, channels=list(names), notes=notes, aside=aside)
+        return replace(self, X=samples, y=labels, channels=names, notes=notes, aside=aside)
 
 
 def cut(frames: NDArray[Any], lengths: Sequence[int] | NDArray[Any]) -> Any:
@@ -158,6 +100,12 @@ def cut(frames: NDArray[Any], lengths: Sequence[int] | NDArray[Any]) -> Any:
     if np.ptp(lengths) == 0:
         return frames.reshape(len(lengths), -1, frames.shape[1])
     return np.split(frames, np.cumsum(lengths)[:-1])
+
+
+def train_or_test(words: NDArray[Any]) -> NDArray[np.str_] | None:
+    """The split that a word for each sample gives, unless they are all on one side."""
+    tested = np.strings.startswith(np.strings.lower(np.strings.strip(words.astype(str))), "test")
+    return np.where(tested, "test", "train") if 0 < tested.sum() < len(tested) else None
 
 
 def side_by_side(columns: Sequence[NDArray[Any]], names: Sequence[str]) -> Any:
@@ -171,5 +119,5 @@ def side_by_side(columns: Sequence[NDArray[Any]], names: Sequence[str]) -> Any:
 
 def _columns(table: Any) -> list[NDArray[Any]]:
     if isinstance(table, np.ndarray):
-        return list(table.T)
+        return list(np.asarray(table).T)
     return [column.to_numpy() for _, column in table.items()]

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from io import BytesIO
 from itertools import compress, pairwise
 from pathlib import Path
@@ -14,19 +13,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .cells import MISSING, NO_NUMBER, decimal_marks, plain, to_number
-from .dataset import key
+from .cells import MISSING
 from .dialect import Dialect, is_blank, is_comment, sniff, split
+from .names import key
+from .numbers import with_numbers
 from .options import Options
 from .roles import named_role
 from .table import Table
 
-_UNCLEAR = (
-    "{}: the mark in {!r} could be for decimals or thousands; pass --decimal , or --decimal ."
-)
 _TOTAL = re.compile(r'"?(grand )?(totals?|sum)"?[,;|\t]', re.IGNORECASE)
-_THOUSANDS_POINT = re.compile(rb"(?<![\w.:])\d{1,3}\.\d{3}(?![\w.])")
-_DECIMAL_POINT = re.compile(rb"(?<![\w.:])((0?|\d{4,})\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
+#: What the Arduino IDE's serial monitor puts before each line, when it shows the time.
+_TIME_STAMP = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ?", re.MULTILINE)
+#: Given to pandas as the decimal mark, this leaves every fraction as text.
+_NO_MARK = "\x01"
 
 
 class _Body(NamedTuple):
@@ -75,6 +74,8 @@ def read_delimited(
 
 def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
     text = read_text(path, options.encoding)
+    if " ->" in text:
+        text = _TIME_STAMP.sub("", text)
     quoted = '"' in text
     lines = text.split("\n")
     del text
@@ -144,12 +145,14 @@ def _parse(dialect: Dialect, bodies: list[_Body], options: Options) -> Table:
         for name in dialect.names
     }
     counts = [len(body.lines) for body in bodies]
+    text = b"\n".join(body.text for body in bodies)
+    only_points = dialect.separator == "," and b'"' not in text
     try:
         frame = pd.read_csv(
-            BytesIO(b"\n".join(body.text for body in bodies)),
+            BytesIO(text),
             sep=dialect.separator,
             names=dialect.names,
-            decimal=dialect.decimal or ".",
+            decimal=dialect.decimal or ("." if only_points else _NO_MARK),
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
@@ -165,38 +168,4 @@ def _parse(dialect: Dialect, bodies: list[_Body], options: Options) -> Table:
         np.concatenate([body.lines for body in bodies]),
         np.concatenate([body.blanks for body in bodies]),
     )
-    if dialect.separator == ";" and not dialect.decimal:
-        _refuse_thousands_points(bodies)
-    return _with_numbers(table, dialect.decimal)
-
-
-def _refuse_thousands_points(bodies: list[_Body]) -> None:
-    """Semicolons come from the locales that write 8192 as ``8.192``, so that alone is unclear."""
-    if any(_DECIMAL_POINT.search(body.text) for body in bodies):
-        return
-    for body in bodies:
-        if number := _THOUSANDS_POINT.search(body.text):
-            line = body.lines[body.text.count(b"\n", 0, number.start())]
-            raise DataError(_UNCLEAR.format(f"{body.path}, line {line}", number[0].decode()))
-
-
-def _with_numbers(table: Table, decimal: str | None) -> Table:
-    """Convert the columns of numbers that pandas left as text, such as ``1 234,5`` or ``n/a``."""
-    found = {}
-    for name, column in table.columns.items():
-        if column.dtype == object and decimal_marks(map(plain, column[:100])):
-            codes, cells = pd.factorize(column)
-            texts = [plain(cell) for cell in cells]
-            # With no number beside it, "None" or "?" may be a category.
-            if (marks := decimal_marks(texts)) and not NO_NUMBER.issuperset(texts):
-                found[name] = codes, texts, marks
-    decimal = decimal or next((marks for *_, marks in found.values() if len(marks) == 1), None)
-    columns = dict(table.columns)
-    for name, (codes, texts, marks) in found.items():
-        doubtful = [code for code, text in enumerate(texts) if "," in text]
-        if len(marks) == 2 and not decimal and doubtful:
-            where = table.where(np.argmax(codes == doubtful[0]))
-            raise DataError(_UNCLEAR.format(where, texts[doubtful[0]]))
-        mark = marks if len(marks) == 1 else decimal or "."
-        columns[name] = np.array([*(to_number(text, mark) for text in texts), np.nan])[codes]
-    return replace(table, columns=columns)
+    return with_numbers(table, dialect.separator, dialect.decimal)

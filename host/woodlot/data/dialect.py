@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ..errors import DataError
 from .cells import NO_NUMBER, decimal_marks, is_number, plain, tidy
+from .names import numbered
 from .options import Options
 from .roles import named_role
-from .table import numbered
 
 #: In order of preference: ``1,5;2,5`` and ``1,5 2,5`` have decimal commas.
 _SEPARATORS = "\t;| ,"

@@ -7,23 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import DataError
-from .dataset import listing
+from .names import listing
 
 MAX_FILES = 200_000
 MAX_BYTES = 1 << 30
 
-_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".data",
-    ".log",
-    ".json",
-    ".npy",
-    ".npz",
-    ".ts",
-    ".arff",
+DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".dat", ".data", ".log"),
+    *(".json", ".npy", ".npz", ".ts", ".arff"),
 )
 _LITTER = re.compile(
     r"[.~].*|__macosx|__pycache__|\$recycle\.bin|system volume information|thumbs\.db|desktop\.ini"
@@ -44,14 +35,14 @@ class Source(NamedTuple):
 def find_sources(roots: Sequence[Path], notes: list[str]) -> list[Source]:
     """The files to read, in natural order: ``rep2`` comes before ``rep10``."""
     sources: list[Source] = []
+    scattered = len({root.parent for root in roots}) > 1
     for root in dict.fromkeys(roots):
         if root.is_dir():
             found = _in_folder(root, notes)
             above = (root.resolve().name,) if len(roots) > 1 else ()
             sources += [_source(path, above + folders) for path, folders in found]
         elif root.is_file():
-            several = len({other.parent for other in roots}) > 1
-            sources.append(_source(root, (root.resolve().parent.name,) if several else ()))
+            sources.append(_source(root, (root.resolve().parent.name,) if scattered else ()))
         else:
             raise DataError(f"{root} {'is not a file' if root.exists() else 'does not exist'}")
     sources = list({source.path: source for source in sources}.values())
@@ -66,7 +57,7 @@ def _in_folder(root: Path, notes: list[str]) -> list[tuple[Path, tuple[str, ...]
         found[path] = folders
         if len(found) > MAX_FILES:
             raise DataError(f"{root} holds over {MAX_FILES:,} files, the most that are read")
-    usable = {path for path in found if path.suffix.lower() in _SUFFIXES}
+    usable = {path for path in found if path.suffix.lower() in DATA_SUFFIXES}
     # The time-series archives ship each set in both formats.
     usable -= {path.with_suffix(".arff") for path in usable if path.suffix == ".ts"}
     # Beside folders of recordings, a few loose files are lists and summaries.
@@ -74,7 +65,7 @@ def _in_folder(root: Path, notes: list[str]) -> list[tuple[Path, tuple[str, ...]
     if 2 * len(loose) < len(usable):
         usable -= loose
     if not usable:
-        raise DataError(f"{root} holds no data files ({', '.join(_SUFFIXES)})")
+        raise DataError(f"{root} holds no data files ({', '.join(DATA_SUFFIXES)})")
     if skipped := [path.relative_to(root) for path in found if path not in usable]:
         notes.append(f"skipped {listing(skipped, 3)}")
     return [(path, folders) for path, folders in found.items() if path in usable]

@@ -12,8 +12,9 @@ from .archives import read_archive
 from .arrays import ARRAY_SUFFIXES, read_arrays
 from .delimited import read_delimited
 from .edge_impulse import read_edge_impulse, with_listed_labels
+from .names import numbered
 from .options import Options
-from .table import Table, numbered, stack
+from .table import Table, stack
 
 _READERS = {".json": read_edge_impulse, ".ts": read_archive, ".arff": read_archive}
 _ADVICE = {
@@ -46,7 +47,7 @@ def read_table(paths: Sequence[Path], options: Options) -> Table:
 def _from_arrays(path: Path) -> Table:
     data = read_arrays(path)
     rows = data.kind == "rows"
-    values = data.X if rows else np.concatenate(data.X)
+    values = np.asarray(data.X if rows else np.concatenate(data.X))
     columns = dict(zip(data.channels or numbered(data.width), values.T, strict=True))
     sizes = 1 if rows else [len(recording) for recording in data.X]
     known = {"label": data.y, "person": data.subjects, "split": data.split}

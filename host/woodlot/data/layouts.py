@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ..errors import DataError
 from .folders import SPLIT, Source
@@ -62,8 +65,8 @@ def _by_file_name(sources: Sequence[Source], several: bool) -> Names:
     return stems if several and not any(map(SPLIT.fullmatch, stems)) else None
 
 
-def people_by_path(sources: Sequence[Source], labels: Iterable[tuple[int, object]]) -> Names:
-    """The person of each file, given the (file, label) pairs that a column holds.
+def people_by_path(sources: Sequence[Source], files: NDArray[Any], labels: NDArray[Any]) -> Names:
+    """The person of each file, given each sample's file and the label in its column.
 
     That is a folder or file named like ``user3``, or else a folder that holds several gestures.
     """
@@ -73,8 +76,9 @@ def people_by_path(sources: Sequence[Source], labels: Iterable[tuple[int, object
     ]
     if all(found):
         return found
-    pairs = set(labels)
-    for level in range(1, min(len(source.folders) for source in sources) + 1):
+    depth = min(len(source.folders) for source in sources)
+    pairs = set(zip(files.tolist(), labels.tolist(), strict=True)) if depth else set()
+    for level in range(1, depth + 1):
         found = [source.folders[-level] for source in sources]
         if 1 < len(set(found)) <= len({(found[file], label) for file, label in pairs}) / 2:
             return found

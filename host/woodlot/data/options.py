@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import DataError
+from .names import as_names
 
 _CHOICES = {
     "kind": ("recordings", "rows"),
@@ -56,6 +57,9 @@ class Options:
     channels: int | None = None
 
     def __post_init__(self) -> None:
+        for name in ("layout", "encoding", "separator"):
+            if not isinstance(value := getattr(self, name), str | None):
+                raise DataError(f"{name} is {value!r}, not text")
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise DataError(f"{name} is {value!r}, not {choices[0]!r} or {choices[1]!r}")
@@ -66,8 +70,8 @@ class Options:
         if self.step and (self.cut or not self.window):
             raise DataError("step needs window, and does not go with cut")
         for name in ("recording", "columns", "ignore", "features"):
-            if isinstance(value := getattr(self, name), str):
-                object.__setattr__(self, name, value.split(","))
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_names(value, name))
         spelt = {"tab": "\t", "\\t": "\t", "space": " "}.get(self.separator or "", self.separator)
         if spelt is not None and (len(spelt.encode()) != 1 or spelt in '"\r\n'):
             raise DataError(f"separator is {spelt!r}, not one character, 'tab' or 'space'")

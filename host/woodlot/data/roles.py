@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import DataError
-from .cells import NO_NUMBER, decimal_marks, is_number, plain, resembles_number
-from .dataset import key, match
+from .cells import resembles_number
+from .names import is_numbered, key, match
 from .options import Options
-from .table import Table, changes, is_numbered
+from .table import Table, changes
 
 _NUMBER = "(id|no|nr|num|number|index|idx|name)?"
 _TIME_UNIT = "(s|ms|us|ns|secs?|seconds|millis(econds)?|micros(econds)?|nanos(econds)?|rel|abs|utc)"
@@ -35,7 +34,6 @@ _PATTERNS = {
     "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch|ticks?|clock|[in]|unnamed0|{_NUMBER}|counter"
     f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
 }
-_FEW_CATEGORIES = 12
 
 
 @lru_cache(maxsize=4096)
@@ -144,43 +142,15 @@ def _is_split(column: NDArray[Any]) -> bool:
 
 def _unnamed_label(table: Table, free: list[str]) -> list[str]:
     """In a file with no header, a lone column of words at either end."""
+
+    def is_word(cell: str) -> bool:
+        return not re.match(r"\W*\d|END$", cell) and not resembles_number(cell)
+
     words = [
         name
         for name in free
         if table.columns[name].dtype == object
-        and not any(re.match(r"\W*\d|END$", str(cell)) for cell in table.columns[name][:100])
+        and all(map(is_word, map(str, table.columns[name][:100])))
     ]
     lone = len(words) == 1 < len(free) and words[0] in (free[0], free[-1])
     return words if lone and is_numbered(words[0]) else []
-
-
-def refuse_spoilt_numbers(table: Table, name: str, *, categories: bool) -> None:
-    """Raise if a column of text is really one of numbers, with some that cannot be read.
-
-    With ``categories``, codes such as 1, 2 and 3+ pass, and so do numbers mixed with much text.
-    """
-    codes, cells = pd.factorize(table.columns[name])
-    if not any(resembles_number(plain(cell)) for cell in cells[:1000]):
-        return
-    texts = [plain(cell) for cell in cells]
-    counts = np.bincount(codes + 1)[1:] * np.array([text not in NO_NUMBER for text in texts])
-    unlike = counts[[not resembles_number(text) for text in texts]].sum()
-    numbers = [text for text in texts if is_number(text)]
-    if categories:
-        few = len(numbers) <= _FEW_CATEGORIES and all(text.isdigit() for text in numbers)
-        if few or unlike > max(1, counts.sum() / 10):
-            return
-    elif 2 * unlike > counts.sum():
-        return
-    odd = [n for n, text in enumerate(texts) if counts[n] and not is_number(text)]
-    cause = "is not a number"
-    if not odd:
-        marks = [decimal_marks([text]) for text in texts]
-        rarer = min(".,", key=marks.count)
-        odd = [n for n, mark in enumerate(marks) if mark == rarer]
-        cause = "has another decimal mark than the rest"
-    if odd:
-        raise DataError(
-            f"{table.where(np.argmax(codes == odd[0]))}: {str(cells[odd[0]])[:40]!r} in {name} "
-            f"{cause}; correct it, or leave the column out with --ignore"
-        )

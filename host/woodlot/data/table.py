@@ -1,6 +1,5 @@
 """One long table that remembers where each row came from. Every format is read into it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,22 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import key
+from ..errors import DataError
+from .names import is_numbered, key, listing
 
 #: Marks the first row of each recording.
 Starts = NDArray[np.bool_]
 
+#: Fewer rows than this show nothing of how a column moves.
+SHORT_RUN = 5
+
 _WITHOUT_LINES = (".json", ".npy", ".npz")
-
-
-def numbered(count: int) -> list[str]:
-    """What columns are called when their file does not name them."""
-    return [f"column {number + 1}" for number in range(count)]
-
-
-def is_numbered(name: str) -> bool:
-    """Whether a name came from :func:`numbered`."""
-    return re.fullmatch(r"column \d+", name) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +32,8 @@ class Table:
     blanks: NDArray[np.int32]
     #: Shared by the tables derived from this one, so that each step can add to it.
     notes: list[str] = field(default_factory=list)
-    #: For each column that some files lack, one of those files.
-    absent: dict[str, Path] = field(default_factory=dict)
+    #: For each column that some files lack, a message that names one of them.
+    absent: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, path: Path, columns: dict[str, NDArray[Any]], lines: Any = None) -> "Table":
@@ -57,6 +50,11 @@ class Table:
         path = self.paths[self.file[row]]
         unit = "row" if path.suffix.lower() in _WITHOUT_LINES else "line"
         return f"{path}, {unit} {self.line[row]}"
+
+    def refuse_absent(self, name: str) -> None:
+        """Raise if some of the files lack this column."""
+        if name in self.absent:
+            raise DataError(self.absent[name])
 
     def take(self, rows: NDArray[Any]) -> "Table":
         """The given rows, in the given order."""
@@ -100,12 +98,31 @@ def stack(tables: Sequence[Table], paths: Sequence[Path]) -> Table:
     line = np.concatenate([table.line for table in tables])
     blanks = np.concatenate([table.blanks for table in tables])
     absent = {
-        name: next(table.paths[0] for n, table in enumerate(tables) if n not in part)
+        name: _lack(name, tables[min(part)], next(t for n, t in enumerate(tables) if n not in part))
         for name, part in parts.items()
         if len(part) < len(tables)
     }
     joined = Table(columns, paths, file, line, blanks, absent=absent)
     return joined.take(np.argsort(file, kind="stable"))
+
+
+def _lack(name: str, having: Table, lacking: Table) -> str:
+    if not any(is_numbered(next(iter(table.columns))) for table in (having, lacking)):
+        return (
+            f"{lacking.paths[0]} has no column {name}, which {having.paths[0]} has; "
+            f"pass --ignore {name!r} to do without it"
+        )
+    return (
+        f"{lacking.paths[0]} has {_heading(lacking)}, but {having.paths[0]} has "
+        f"{_heading(having)}; with no names to match them by, they must be equally wide"
+    )
+
+
+def _heading(table: Table) -> str:
+    names = list(table.columns)
+    if not is_numbered(names[0]):
+        return f"the columns {listing(names)}"
+    return f"{sum(map(is_numbered, names))} unnamed columns"
 
 
 def changes(*columns: NDArray[Any]) -> Starts:
@@ -115,6 +132,12 @@ def changes(*columns: NDArray[Any]) -> Starts:
     for column in columns:
         starts[1:] |= column[1:] != column[:-1]
     return starts
+
+
+def rises(column: NDArray[Any]) -> NDArray[np.bool_]:
+    """The rows whose value is above that of the row before, and the first row."""
+    column = column.astype(str) if column.dtype == object else column
+    return np.r_[True, column[1:] > column[:-1]]
 
 
 def lengths(starts: Starts) -> NDArray[np.intp]:

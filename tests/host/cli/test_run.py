@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,33 @@ def test_run_prints_a_label_a_row_as_csv(wine, capsys):
     out, err = capsys.readouterr()
     assert [label for (label,) in csv.reader(io.StringIO(out))] == list(expected)
     assert f"{np.mean(expected == truth):.1%} agree" in err
+
+
+def test_run_says_which_file_of_a_folder_each_label_is_for(wine, tmp_path, capsys):
+    image, table, expected, _ = wine
+    header, *rows = Path(table).read_text().splitlines()
+    paths = [str(tmp_path / name) for name in ("a, b.csv", "c.csv")]
+    for path, row in zip(paths, (0, -1), strict=True):
+        Path(path).write_text(f"{header}\n{rows[row]}\n")
+    assert main(["run", image, str(tmp_path)]) == 0
+    printed = dict(csv.reader(io.StringIO(capsys.readouterr().out)))
+    assert printed == {paths[0]: expected[0], paths[1]: expected[-1]}
+    figures = figures_of(capsys, "run", image, str(tmp_path))
+    assert (figures["files"], figures["lines"]) == (paths, [2, 2])
+
+
+def test_a_capital_and_a_small_letter_are_different_answers(tmp_path, capsys):
+    model = RandomForestClassifier(3, random_state=0).fit([[0], [1]] * 9, ["a", "A"] * 9)
+    woodlot.compile(model).save(tmp_path / "m.wlot")
+    np.savez(tmp_path / "rows.npz", X=[[0], [1]], y=["a", "a"])
+    figures = figures_of(capsys, "run", str(tmp_path / "m.wlot"), str(tmp_path / "rows.npz"))
+    assert figures["accuracy"] == 0.5
+
+
+def test_a_name_that_is_no_text_is_printed_with_escapes(wine, tmp_path, capsys):
+    (tmp_path / os.fsdecode(b"caf\xe9.csv")).write_bytes(Path(wine[1]).read_bytes())
+    assert main(["run", wine[0], str(tmp_path)]) == 0
+    assert "caf\\udce9.csv," in capsys.readouterr().out
 
 
 def test_run_prints_a_regressors_values(tmp_path, capsys):
@@ -93,6 +121,9 @@ def test_verify_runs_the_traversal_bench_on_the_users_image(wine, capsys):
         (["run", "{image}", "{table}.gone"], "wine.csv.gone"),
         (["run", "{image}", "{table}", "--trace", "w.fst"], "add --on sim"),
         (["run", "{image}", str(RECORDINGS)], "recordings"),
+        (["run", "{image}", "{table}", "--on", "sim", "--trace", "{image}"], "already reads"),
+        (["verify", "{image}", "{table}", "--trace", "{table}"], "already reads"),
+        (["bench", "--plot", "absent/latency.png"], "there is no folder absent"),
         (["bench", "{image}"], "give DATA"),
         (["bench", "--plot", "latency.bmp"], ".png"),
     ],
@@ -118,3 +149,10 @@ def test_a_reader_that_stops_early_causes_no_complaint(wine):
     ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+def test_the_version_is_the_projects(capsys):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"woodlot {project['version']}\n"

@@ -1,9 +1,11 @@
 import json
+import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from gestures import waves
+from saved_files import recording, save, table
 
 import woodlot
 from woodlot.cli import main
@@ -111,3 +113,19 @@ def test_a_refusal_names_its_cause_and_writes_nothing(train, tmp_path, options, 
     assert (status, out) == (1, "")
     assert message in err
     assert not (tmp_path / "m.wlot").exists()
+
+
+def test_a_recording_is_never_taken_for_the_output(tmp_path, capsys):
+    save(tmp_path, {f"{name}/1.csv": table(recording(0)) for name in ("tap", "wave")})
+    assert main(["train", str(tmp_path), "-o", str(tmp_path / "tap/1.csv")]) == 1
+    assert "seems to hold data" in capsys.readouterr().err
+    assert (tmp_path / "tap/1.csv").read_text() == table(recording(0))
+
+
+def test_the_help_gives_the_estimators_defaults(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "--help"])
+    text, model = " ".join(capsys.readouterr().out.split()), woodlot.GestureForest()
+    defaults = model.n_estimators, model.max_depth, model.n_frames, model.random_state
+    assert tuple(map(int, re.findall(r"\(default: (\d+)\)", text)[:4])) == defaults
+    assert text.startswith("usage: woodlot train [options] -o M.wlot DATA [DATA ...] train a")

@@ -134,6 +134,18 @@ def test_repetitions_that_really_differ_in_length_are_kept(tmp_path, sizes):
     assert_holds(read_file(tmp_path, repetitions(takes)), takes)
 
 
+def test_a_blank_line_in_mid_movement_is_named_however_uneven_the_repetitions(tmp_path):
+    takes = [
+        np.sin(np.linspace(0, np.pi, size)[:, None] * [1, 2, 3]) + recording(size, size) / 50
+        for size in (25, 120, 45, 30, 70)
+    ]
+    data = read_file(tmp_path, repetitions(takes))
+    assert_holds(data, takes)
+    assert f"they have 25 to 120 rows, fewest at {tmp_path / 'data.csv'}, line 2" in data.notes
+    with pytest.raises(DataError, match=r"line 81: the blank line above"):
+        read_file(tmp_path, with_blank(repetitions(takes), 80))
+
+
 def test_a_gesture_may_be_called_null(tmp_path):
     data = read_file(tmp_path, long_table().to_csv().replace("None", "null").replace("bob", "NA"))
     assert (data.y[-1], data.subjects[-1]) == ("null", "NA")

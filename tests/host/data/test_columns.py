@@ -6,6 +6,7 @@ import pytest
 from saved_files import assert_holds, lines, read_file, recording, table
 from sklearn.datasets import load_iris
 
+import woodlot
 from woodlot import DataError
 
 VALUES = recording(0)
@@ -19,7 +20,9 @@ PATIENTS = """id,age,time,city,class,target
 """
 
 
-@pytest.mark.parametrize("name", ["t", "tRel", "Time (s)", "timestamp_ms", "index", "Sample #", ""])
+@pytest.mark.parametrize(
+    "name", ["t", "tRel", "Time (s)", "timestamp_ms", "index", "Sample #", "", "Zeit"]
+)
 def test_a_clock_is_not_a_channel_and_the_notes_say_so(tmp_path, name):
     data = read_file(tmp_path, table(np.c_[MILLIS, VALUES], f"{name},ax,ay,az"), kind="recordings")
     assert_holds(data, [VALUES])
@@ -110,3 +113,23 @@ def test_rows_are_not_taken_for_recordings_of_one_frame(tmp_path):
 def test_a_senseless_option_is_refused(tmp_path, option):
     with pytest.raises(DataError, match=f"{next(iter(option))}|no column no"):
         read_file(tmp_path, PATIENTS, **option)
+
+
+@pytest.mark.parametrize(
+    "option", [{"lable": "city"}, {"layout": 1}, {"encoding": 8}, {"ignore": 1.5}]
+)
+def test_a_misspelt_or_mistyped_keyword_raises_woodlots_own_error(tmp_path, option):
+    with pytest.raises(woodlot.Error, match=next(iter(option))):
+        read_file(tmp_path, PATIENTS, **option)
+
+
+@pytest.mark.parametrize("path", [None, 3, b"a.csv", [], "", np.zeros((2, 2))])
+def test_what_is_no_path_raises_woodlots_own_error(path):
+    with pytest.raises(DataError, match=r"a path|no files"):
+        woodlot.read(path)
+
+
+@pytest.mark.parametrize("columns", ["3, 1", [3, 1], np.array(["3", "1"])])
+def test_columns_are_listed_in_any_usual_way(tmp_path, columns):
+    data = read_file(tmp_path, lines(VALUES), columns=columns, encoding=None)
+    np.testing.assert_array_equal(data.X, VALUES[:, ::-2])

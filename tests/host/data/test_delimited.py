@@ -35,6 +35,7 @@ SPELLINGS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": "ax,ay,az\n" + BODY.replace("\n", ",\n"),
     "blank rows": "\nax,ay,az\n\n" + BODY.replace("\n", "\n , ,\n", 1) + "\n,,\n",
+    "the serial monitor's times": "".join(f"09:41:07.250 -> {row}\n" for row in CLEAN.split()),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
@@ -57,11 +58,25 @@ def test_a_file_without_names_keeps_its_first_row(tmp_path, top):
         ("a;b\n1.234,5;2\n7;0,25\n", [[1234.5, 2], [7, 0.25]]),
         ('a,b\n"1,234.5",2\n"7,000",0.25\n', [[1234.5, 2], [7000, 0.25]]),
         ("a;b\n1 234,5;1,250\n7;3,500\n", [[1234.5, 1.25], [7, 3.5]]),
+        ("a\tb\n8.192\t1.250\n9.500\t3.125\n", [[8.192, 1.25], [9.5, 3.125]]),
         ("a,b\nTRUE,n/a\nfalse,?\n1,2\n", [[1, np.nan], [0, np.nan], [1, 2]]),
     ],
 )
 def test_numbers_are_read_in_their_own_locale(tmp_path, text, expected):
     np.testing.assert_array_equal(read_file(tmp_path, text).X, expected)
+
+
+@pytest.mark.parametrize("separator", "\t;|,")
+def test_one_decimal_comma_anywhere_makes_points_the_marks_of_thousands(tmp_path, separator):
+    text = lines([["a", "b"], ["8.192", '"0,5"'], *[["9.000", "7"]] * 40], separator)
+    assert read_file(tmp_path, text).X[:2].tolist() == [[8192, 0.5], [9000, 7]]
+
+
+@pytest.mark.parametrize("cell", ["Accel: 0.25", "x=3", "0x1F"])
+def test_a_channel_of_numbers_in_disguise_is_not_left_out_as_text(tmp_path, cell):
+    text = "".join(f"{cell},{row}\n" for row in BODY.split())
+    with pytest.raises(DataError, match=f"line 1: '{cell}' in column 1 is not a number"):
+        read_file(tmp_path, text, kind="recordings")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +85,7 @@ def test_numbers_are_read_in_their_own_locale(tmp_path, text, expected):
         ("a;b\n1,234;2\n5;6\n", r"line 2: .*'1,234'.*--decimal", {"decimal": ","}, [1.234, 2]),
         ("a;b\n1,234;2\n5;6\n", r"line 2: .*'1,234'.*--decimal", {"decimal": "."}, [1234, 2]),
         ("a;b\n8.192;2\n5;6\n", r"line 2: .*'8.192'.*--decimal", {"decimal": ","}, [8192, 2]),
+        ("a\tb\n8.192\t2\n5\t6\n", r"line 2: .*'8.192'.*--decimal", {"decimal": ","}, [8192, 2]),
         ("a\n1,5\n2,25\n", r"line 1: .*--separator", {"separator": ";"}, [1.5]),
         ("age,2019\n1,2\n3,4\n", r"line 1: .*--header 1", {"header": 1}, [1, 2]),
         ("Wrist,left\na,b\n1,2\n3,4\n", r"line 1: .*--header", {"header": 2}, [1, 2]),
@@ -144,7 +160,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(
     pieces=st.lists(st.sampled_from(PIECES), max_size=30),
     kind=st.sampled_from([None, "rows", "recordings"]),

@@ -75,10 +75,21 @@ def test_a_file_that_lacks_a_channel_is_named(tmp_path):
     assert woodlot.read(tmp_path, ignore="az").channels == ["ax", "ay"]
 
 
+@pytest.mark.parametrize(("header", "has"), [("", "3 unnamed columns"), ("a,b,c", "the columns a")])
+def test_a_file_of_another_width_and_no_header_is_named(tmp_path, header, has):
+    save(tmp_path, {"a/1.csv": table(TAKES[0], header), "b/1.csv": lines(TAKES[1][:, :2])})
+    with pytest.raises(
+        DataError, match=rf"b/1\.csv has 2 unnamed columns, but .*a/1\.csv has {has}"
+    ):
+        woodlot.read(tmp_path)
+
+
 def test_several_paths_are_read_together(tmp_path):
     save(tmp_path, {"punch.csv": repetitions(TAKES), "flex.csv": repetitions(TAKES[:3])})
     data = woodlot.read([tmp_path / "punch.csv", tmp_path / "flex.csv"])
     assert data.y.tolist() == ["punch"] * 4 + ["flex"] * 3
+    assert [path.stem for path in data.files] == data.y.tolist()
+    assert data.lines.tolist() == [2, 23, 45, 68, 2, 23, 45]
 
 
 def test_a_layout_settles_whether_the_folder_or_the_file_is_the_gesture(tmp_path):

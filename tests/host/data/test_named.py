@@ -1,5 +1,8 @@
 """Channels are matched by name from ``read`` to ``predict``, with nothing asked of the user."""
 
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +10,7 @@ from sklearn.model_selection import train_test_split
 
 import woodlot
 from woodlot.cli import main
-from woodlot.features.recordings import column_names
+from woodlot.data import Dataset
 
 
 def saved(folder, columns, *, ragged):
@@ -31,21 +34,65 @@ def test_files_with_their_columns_in_another_order_get_the_same_labels(tmp_path,
     woodlot.compile(model).save(tmp_path / "m.wlot")
 
     assert list(model.predict(swapped.X)) == list(swapped.y)
+    assert list(model.predict([1.01 * each.copy() for each in swapped.X])) == list(swapped.y)
     with woodlot.connect("golden") as device:
         device.load(tmp_path / "m.wlot")
         assert list(device.predict(swapped.X)) == list(swapped.y)
         with pytest.raises(woodlot.DataError, match="has no column y"):
             device.predict(woodlot.read(tmp_path / "usual", ignore=["y"]).X)
     assert main(["run", str(tmp_path / "m.wlot"), str(tmp_path / "swapped")]) == 0
-    assert capsys.readouterr().out.split() == list(swapped.y)
+    assert [line.split(",")[-1] for line in capsys.readouterr().out.splitlines()] == list(swapped.y)
 
 
-def test_names_last_only_while_the_channels_cannot_have_moved(tmp_path):
-    data = saved(tmp_path, ["x", "y"], ragged=False)
-    assert column_names(data.select(["y", "x"]).X) == ["y", "x"]
-    X = data.X
-    for picked in (X[::2], X[[3, 1]], X[np.arange(12) > 4], [X[0][:5]]):
-        assert column_names(picked) == ["x", "y"]
-    for changed in (X[..., ::-1], X[:, :, :1], np.flip(X, 2), X.swapaxes(1, 2), X @ np.eye(2)):
-        assert column_names(changed) is None
-    assert type(X.max()) is np.float64
+NAMES = ["x", "y", "z"]
+#: Three recordings of three frames, so that no shape gives a mix-up of the axes away.
+VALUES = np.arange(27.0).reshape(3, 3, 3) ** 1.5
+
+
+def in_place(X):
+    X = X.copy()
+    X *= 2
+    return X
+
+
+@pytest.mark.parametrize(
+    ("change", "names"),
+    [
+        (lambda X: X[::2], "xyz"),
+        (lambda X: X[[2, 1], ...], "xyz"),
+        (lambda X: X[:, 1:], "xyz"),
+        (lambda X: X[0][:2], "xyz"),
+        (lambda X: X.take([1], axis=0), "xyz"),
+        (lambda X: X.copy(), "xyz"),
+        (copy.deepcopy, "xyz"),
+        (lambda X: pickle.loads(pickle.dumps(X)), "xyz"),
+        (lambda X: X.astype(np.float32).round(1), "xyz"),
+        (in_place, "xyz"),
+        (lambda X: np.abs(X / [1, 2, 3] - X.mean(axis=1, keepdims=True)), "xyz"),
+        (lambda X: np.clip(np.nan_to_num(X), 0, 9), "xyz"),
+        (lambda X: np.diff(X, axis=1), "xyz"),
+        (lambda X: np.concatenate([X, X + 1]), "xyz"),
+        (lambda X: np.stack([X[0], X[1]]), "xyz"),
+        (lambda X: X[..., ::-1], "zyx"),
+        (lambda X: X[:, :, [2, 0]], "zx"),
+        (lambda X: X[..., 0], ""),
+        (lambda X: X[..., [0, 0, 1]], ""),
+        (lambda X: X - X[..., ::-1], ""),
+        (lambda X: X.swapaxes(1, 2).copy(), ""),
+        (lambda X: X @ np.eye(3)[::-1], ""),
+        (lambda X: np.roll(X, 1, axis=2), ""),
+        (lambda X: np.cumsum(X, axis=-1), ""),
+        (lambda X: np.stack(list(X), axis=2), ""),
+    ],
+)
+def test_names_follow_their_channels_and_end_where_those_mix(change, names):
+    changed = change(Dataset(VALUES, channels=NAMES).X)
+    np.testing.assert_array_equal(np.asarray(changed), change(VALUES))
+    assert getattr(changed, "channels", None) == (list(names) or None)
+
+
+def test_joining_sets_puts_their_channels_in_one_order():
+    data = Dataset(VALUES, channels=NAMES)
+    joined = np.concatenate([data.X, data.select("z,x,y").X])
+    assert (joined.channels, joined.tolist()) == (NAMES, VALUES.tolist() * 2)
+    assert type(joined.max()) is np.float64
