@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import released
 
@@ -65,9 +66,11 @@ def serve(user):
     assert json.loads(labels) == released.answers("gestures")["labels"]
 
 
-def synthesise(user):
-    report = user.run("woodlot", "build", "ulx3s", "--toolchain", "none", "--json")
-    assert json.loads(report)["luts"] > 0
+def build(user, board):
+    figures = json.loads(user.run("woodlot", "build", board, "--json"))
+    assert figures["luts"] > 0
+    assert board != "ulx3s" or (user.folder / figures["bitstream"]).is_file()
+    return figures
 
 
 def campaign():
@@ -77,12 +80,13 @@ def campaign():
         builder.run("pip", "wheel", "--no-deps", "--wheel-dir", folder, _ROOT)
         (wheel,) = folder.glob("*.whl")
         # Older pips take a git URL only if it has a host.
-        sources = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{_ROOT}"}
-        for kind, url in sources.items():
+        repository = f"git+file://localhost{quote(str(_ROOT))}"
+        built = {}
+        for kind, url, board in ("wheel", wheel.as_uri(), "ulx3s"), ("git", repository, "nexys4"):
             user = User(folder / kind)
             user.run("pip", "install", f"woodlot @ {url}")
             export_and_demonstrate(user)
             serve(user)
             user.run("pip", "install", f"woodlot[fpga] @ {url}")
-            synthesise(user)
-    return {"installed from": list(sources)}
+            built[f"built after installing from {kind}"] = build(user, board)
+    return built
