@@ -32,20 +32,22 @@ struct message frames_request(void) {
     return (struct message){requests + start, end - start - LINK_CHECKSUM_BYTES};
 }
 
-void frames_sent(void) { wait_while(ACTIVITY_SENDING); }
+void *frames_reply_buffer(void) {
+    wait_while(ACTIVITY_SENDING);
+    return reply;
+}
 
-void frames_announce(const void *message, uint32_t length) {
-    frames_sent();
+static void send(const void *message, uint32_t length) {
+    wait_while(ACTIVITY_SENDING);
     REGISTERS[REGISTER_SEND] = window(message, length);
 }
 
-void *frames_reply_buffer(void) {
-    frames_sent();
-    return reply;
-}
+void *frames_event_buffer(void) { return (struct reply *)frames_reply_buffer() + 1; }
+
+void frames_announce(uint32_t length) { send(reply + sizeof(struct reply), length); }
 
 void frames_reply(uint32_t length) {
     share_ram();
     receive_into(0, sizeof requests);
-    if (length) frames_announce(reply, length);
+    if (length) send(reply, length);
 }

@@ -20,6 +20,9 @@ void *frames_reply_buffer(void);
 /* Send so many bytes of that buffer, if any. */
 void frames_reply(uint32_t length);
 
-/* Send any message. It must stay in place until frames_sent returns. */
-void frames_announce(const void *message, uint32_t length);
-void frames_sent(void);
+/* Room for an event, once the last message has gone. It is that buffer less the head of a reply, so
+ * only a request whose reply has no body may cause events. */
+void *frames_event_buffer(void);
+
+/* Send so many bytes of that. */
+void frames_announce(uint32_t length);

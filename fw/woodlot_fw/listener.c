@@ -37,27 +37,31 @@ static struct {
     uint32_t renewed;
     uint32_t sensor, frames, fault;
     bool classifying;
+    uint16_t events;
     /* The numbers of the first frame last taken from the link, and of the one expected next. */
     uint32_t link_first, link_next;
 } stream;
 
-static struct {
+struct announcement {
     struct reply head;
     struct event event;
-    uint32_t rest[2 * NODES_MAX_OUTPUTS];
-} message;
-_Static_assert(sizeof message.rest >= 2 * STREAM_MAX_READINGS + ULTRASOUND_COARSE_CELLS, "no room");
+    union {
+        uint32_t votes[2 * NODES_MAX_OUTPUTS];
+        uint8_t frame[STREAM_MAX_READINGS * sizeof(int16_t) + ULTRASOUND_COARSE_CELLS];
+    } rest;
+};
+_Static_assert(sizeof(struct reply) + sizeof(struct announcement) <= LINK_REPLY_BYTES, "no room");
 
 static uint32_t address_of(uint32_t section) {
     return store.address + model.header.sections[section].offset;
 }
 
-/* Send an event, with so many bytes of `message.rest`. Fill those only after frames_sent. */
+/* Send an event, with so many bytes of the `rest` that is in the event buffer. */
 static void announce(struct event event, uint32_t bytes) {
-    frames_sent();
-    message.head = (struct reply){message.head.sequence + 1, COMMAND_EVENT | LINK_REPLIED, STATUS_OK};
-    message.event = event;
-    frames_announce(&message, sizeof message - sizeof message.rest + bytes);
+    struct announcement *message = frames_event_buffer();
+    message->head = (struct reply){++stream.events, COMMAND_EVENT | LINK_REPLIED, STATUS_OK};
+    message->event = event;
+    frames_announce(sizeof *message - sizeof message->rest + bytes);
 }
 
 static void report_fault(uint32_t fault) {
@@ -69,21 +73,21 @@ static void report_fault(uint32_t fault) {
 
 static void report_frame(struct frame frame) {
     uint32_t bytes = frame.readings * sizeof *frame.values;
-    frames_sent();
-    __builtin_memcpy(message.rest, frame.values, bytes);
+    struct announcement *message = frames_event_buffer();
+    __builtin_memcpy(message->rest.frame, frame.values, bytes);
     if (stream.sensor == SENSOR_ULTRASOUND) {
-        sensors_map((uint8_t *)message.rest + bytes);
+        sensors_map(message->rest.frame + bytes);
         bytes += ULTRASOUND_COARSE_CELLS;
     }
     uint16_t readings = (uint16_t)frame.readings;
     announce((struct event){EVENT_KIND_FRAME, (uint8_t)frame.fault, readings, stream.frames}, bytes);
 }
 
-/* With `outputs`, every tree votes and the scores go to `message.rest`. */
-static bool classify(const uint16_t *codes, uint8_t *output, uint32_t outputs) {
+/* With `outputs`, every tree votes and the scores go to `votes`. */
+static bool classify(const uint16_t *codes, uint8_t *output, uint32_t *votes, uint32_t outputs) {
     engine_choose(outputs ? SOC_SCHEDULE_ALL : SOC_SCHEDULE_BEST_FIRST, outputs != 0);
     engine_feed(codes, model.header.inputs);
-    if (!engine_answer(output, message.rest, outputs) && !engine_settle()) return true;
+    if (!engine_answer(output, votes, outputs) && !engine_settle()) return true;
     model_load(model.from_flash);
     cutter_spoil(FAULT_MODEL);
     return false;
@@ -92,7 +96,7 @@ static bool classify(const uint16_t *codes, uint8_t *output, uint32_t outputs) {
 static void recognise(struct cut cut) {
     const uint16_t *codes = input_stage_average(cut);
     uint8_t output;
-    if (!classify(codes, &output, 0) || !cutter_accepts(output)) return;
+    if (!classify(codes, &output, 0, 0) || !cutter_accepts(output)) return;
     report_fault(FAULT_NONE);
     uint64_t glyphs;
     flash_port_read(address_of(SECTION_STREAM) + sizeof followed.settings + output * sizeof glyphs,
@@ -100,8 +104,8 @@ static void recognise(struct cut cut) {
     panel_say(glyphs, (output % GESTURES_ON_LAMPS + 1) << REGISTERS_GESTURE_LAMP);
 
     uint32_t outputs = stream.watch.token ? model.header.outputs : 0;
-    frames_sent();
-    if (outputs && !classify(codes, &output, outputs)) return;
+    struct announcement *message = frames_event_buffer();
+    if (outputs && !classify(codes, &output, message->rest.votes, outputs)) return;
     announce((struct event){EVENT_KIND_GESTURE, output, (uint16_t)cut.length, cut.first},
              outputs * sizeof(uint64_t));
 }
