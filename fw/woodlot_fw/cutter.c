@@ -10,6 +10,9 @@ static struct {
     uint32_t first, last;
     /* The frame that ends the next window, and what windows have answered. */
     uint32_t due, answer, run, held;
+    /* The readings that are watched, and the level of each. */
+    uint32_t watched_count;
+    uint8_t watched[STREAM_MAX_READINGS];
     int32_t levels[STREAM_MAX_READINGS];
     int16_t previous[STREAM_MAX_READINGS];
 } state;
@@ -25,38 +28,53 @@ bool cutter_start(const struct stream_settings *settings, uint32_t readings) {
     state.readings = readings;
     state.active = state.loud = false;
     state.due = settings->longest - 1u;
+    state.repeats = state.watched_count = 0;
     forget_answers();
-    return readings && readings <= STREAM_MAX_READINGS && settings->longest &&
-           settings->smoothing <= STREAM_MAX_SMOOTHING && settings->step <= settings->longest;
+    if (readings > STREAM_MAX_READINGS) return false;
+    for (uint32_t n = 0; n < readings; n++)
+        if (settings->watched[n / 8] >> n % 8 & 1) state.watched[state.watched_count++] = (uint8_t)n;
+    return readings && settings->longest && settings->smoothing <= STREAM_MAX_SMOOTHING &&
+           settings->step <= settings->longest;
 }
 
-static uint32_t magnitude(int32_t value) { return (uint32_t)(value < 0 ? -value : value); }
+static void start_levels(const int16_t *frame) {
+    int32_t gain = state.settings->absolute ? 0 : 1 << state.settings->smoothing;
+    for (uint32_t n = 0; n < state.watched_count; n++) state.levels[n] = frame[state.watched[n]] * gain;
+}
 
-/* Returns the frame's activity, and counts its repeats. */
-static uint32_t measure(const int16_t *frame, bool *clipped) {
-    const struct stream_settings *settings = state.settings;
-    uint32_t activity = 0, smoothing = settings->smoothing, limit = settings->limit;
-    bool repeated = cutter.frames != 0;
-    for (uint32_t n = 0; n < state.readings; n++) {
-        int32_t reading = frame[n];
-        repeated &= reading == state.previous[n];
-        state.previous[n] = frame[n];
-        *clipped |= limit && magnitude(reading) >= limit;
-        if (!(settings->watched[n / 8] >> n % 8 & 1)) continue;
-        if (!settings->absolute) {
-            if (!cutter.frames) state.levels[n] = reading * (1 << smoothing);
-            reading -= state.levels[n] >> smoothing;
-            state.levels[n] += reading;
-        }
-        activity += magnitude(reading);
+static uint32_t activity_of(const int16_t *frame) {
+    uint32_t activity = 0, smoothing = state.settings->smoothing;
+    int32_t following = state.settings->absolute ? 0 : -1, *level = state.levels;
+    for (const uint8_t *n = state.watched, *end = n + state.watched_count; n != end; n++, level++) {
+        int32_t distance = frame[*n] - (*level >> smoothing);
+        *level += distance & following;
+        /* Not by the sign bit, which this CPU would shift down one place a cycle. */
+        int32_t negative = -(distance < 0);
+        activity += (uint32_t)((distance ^ negative) - negative);
     }
-    state.repeats = repeated ? state.repeats + 1 : 0;
     return activity;
+}
+
+static bool is_clipped(const int16_t *frame) {
+    int32_t limit = state.settings->limit;
+    if (!limit) return false;
+    for (const int16_t *end = frame + state.readings; frame != end; frame++)
+        if (*frame >= limit || *frame <= -limit) return true;
+    return false;
+}
+
+static void count_repeats(const int16_t *frame, uint32_t now) {
+    int32_t changes = !now;
+    for (uint32_t n = 0; n < state.readings; n++) {
+        changes |= frame[n] ^ state.previous[n];
+        state.previous[n] = frame[n];
+    }
+    state.repeats = changes ? 0 : state.repeats + 1;
 }
 
 static bool is_stuck(uint32_t now) {
     const struct stream_settings *settings = state.settings;
-    if (!settings->frozen || !state.repeats) return false;
+    if (!state.repeats) return false;
     /* Nothing real goes from moving to perfectly still in one frame. */
     bool froze = state.active && state.repeats >= settings->pause && state.repeats >= now - state.last;
     return froze || state.repeats >= settings->frozen || cutter.fault == FAULT_STUCK;
@@ -107,11 +125,13 @@ static void slide_window(uint32_t now, uint32_t activity) {
 }
 
 void cutter_push(const int16_t *frame, uint32_t fault) {
-    bool clipped = false;
-    uint32_t activity = measure(frame, &clipped), now = cutter.frames++;
+    uint32_t now = cutter.frames++;
+    if (!now) start_levels(frame);
+    if (state.settings->frozen) count_repeats(frame, now);
+    uint32_t activity = activity_of(frame);
     cutter.ready.length = 0;
     cutter.stirred = false;
-    if (!fault) fault = clipped ? FAULT_CLIPPING : is_stuck(now) ? FAULT_STUCK : FAULT_NONE;
+    if (!fault) fault = is_clipped(frame) ? FAULT_CLIPPING : is_stuck(now) ? FAULT_STUCK : FAULT_NONE;
     if (fault) cutter_spoil(fault);
     else if (state.settings->step) slide_window(now, activity);
     else follow_movement(now, activity);
