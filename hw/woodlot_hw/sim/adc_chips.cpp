@@ -1,7 +1,7 @@
 // Three AD7476A at their pins, replaying samples in step with the transmitter's bursts.
 //
 // They are stricter than the chips, and watch the bursts too: every slip is recorded. Limits are
-// from the data sheet, revision F, table 4.
+// from the data sheet, revision F: table 4, and the timing examples after it.
 #include <stdint.h>
 
 #include "format/ultrasound.h"
@@ -11,8 +11,12 @@ namespace {
 using Picoseconds = int64_t;
 constexpr Picoseconds NANOSECOND = 1000, SECOND = 1000'000'000'000;
 
-constexpr Picoseconds SELECT_TO_CLOCK = 10 * NANOSECOND;
-constexpr Picoseconds CLOCK_PERIOD = 50 * NANOSECOND;
+constexpr Picoseconds SELECT_TO_CLOCK = 10 * NANOSECOND, DESELECTED = 10 * NANOSECOND;
+constexpr Picoseconds CLOCK_PERIOD = 50 * NANOSECOND, SLOWEST_CLOCK_PERIOD = 50'000 * NANOSECOND;
+constexpr Picoseconds CONVERSION_PERIOD = 1000 * NANOSECOND;
+// The input is tracked from the rise of SCLK that follows so many falls, and needs this long.
+constexpr int TRACKING_FALLS = 13;
+constexpr Picoseconds ACQUISITION = 250 * NANOSECOND;
 // The 36 ns in which the data line is let go, and then the quiet time.
 constexpr Picoseconds LAST_CLOCK_TO_SELECT = (36 + 50) * NANOSECOND;
 constexpr Picoseconds POWER_UP = 1000 * NANOSECOND;
@@ -61,7 +65,7 @@ class AdcChips : public AdcState {
     void forget() {
         last_away = 0;
         selected = in_pulse = false;
-        fell = now - clock_hz;
+        fell = began = tracking = now - clock_hz;
     }
 
   private:
@@ -105,7 +109,12 @@ class AdcChips : public AdcState {
 
     void select(uint32_t pins) {
         require(pins & SCLK, "CS# fell while SCLK was low");
-        require(!awake || !sooner(fell, LAST_CLOCK_TO_SELECT), "the quiet time was too short");
+        if (awake) {
+            require(!sooner(fell, LAST_CLOCK_TO_SELECT), "the quiet time was too short");
+            require(!sooner(deselected, DESELECTED), "CS# was high for too short a time");
+            require(!sooner(tracking, ACQUISITION), "the input had no time to be acquired");
+            require(!sooner(began, CONVERSION_PERIOD), "conversions came faster than 1 MS/s");
+        }
         // One conversion more than a pulse has is the one that begins a new run.
         if (conversions == SAMPLES) in_pulse = false;
         // The chips may start powered down, and then their first conversion only wakes them.
@@ -122,7 +131,7 @@ class AdcChips : public AdcState {
             require(on_tick(tick), "a conversion was not at its gate's time");
         }
         selected = awake = true;
-        launched = now;
+        launched = began = now;
         falls = 0;
     }
 
@@ -132,6 +141,7 @@ class AdcChips : public AdcState {
         if (falls) {
             int64_t period = now - fell, low = rose - fell;
             require(!sooner(fell, CLOCK_PERIOD), "SCLK was faster than 20 MHz");
+            require(!timed || sooner(fell, SLOWEST_CLOCK_PERIOD), "SCLK was slower than 20 kHz");
             require(!timed || (5 * low >= 2 * period && 5 * low <= 3 * period),
                     "SCLK was not low for 40 to 60% of its period");
         } else {
@@ -141,15 +151,19 @@ class AdcChips : public AdcState {
         fell = launched = now;
     }
 
-    void rise() { rose = now; }
+    void rise() {
+        rose = now;
+        if (falls == TRACKING_FALLS) tracking = now;
+    }
 
     void deselect() {
         require(falls >= WORD_BITS, "CS# rose before the 16th clock");
         selected = false;
+        deselected = now;
     }
 
     // Times are in cycles of the fabric. Pins are kept as their difference from rest.
-    int64_t now, burst_began, launched, fell, rose, woken;
+    int64_t now, burst_began, began, launched, fell, rose, tracking, deselected, woken;
     uint32_t last_away;
     int edges, conversions, falls;
     bool in_pulse, selected, awake;

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import Error
 from ..format import ultrasound
 from ..format.c_header import c_header
-from ..format.ultrasound import HOP, PULSE_SAMPLES, RECEIVERS
+from ..format.ultrasound import PULSE_SAMPLES, RECEIVERS
 from .chip_library import load_chip
 
 _KEPT_VIOLATIONS = 16
@@ -51,20 +51,14 @@ class AdcChips:
 
     def play(self, words: NDArray[np.uint16]) -> None:
         """Start on (pulses, PULSE_SAMPLES, RECEIVERS) words at the next burst."""
-        self._words = np.array(_checked(words), order="C")
+        if words.shape[1:] != (PULSE_SAMPLES, RECEIVERS) or words.dtype != np.uint16:
+            raise Error(
+                f"echoes must be uint16 with the shape (pulses, {PULSE_SAMPLES}, {RECEIVERS}), "
+                f"not {words.dtype} with {words.shape}"
+            )
+        self._words = np.array(words, order="C")
         state = self._state
         state.words, state.pulses, state.next_pulse = self._words.ctypes.data, len(words), 0
-
-    def append(self, words: NDArray[np.uint16]) -> None:
-        """Play these once what is playing has ended, or its last hop has come round."""
-        repeated = max(1, min(len(self._words), HOP))
-        left = self.remaining or (len(self._words) - self._state.next_pulse) % repeated
-        self.play(np.concatenate([self._words[len(self._words) - left :], _checked(words)]))
-
-    @property
-    def remaining(self) -> int:
-        """Pulses that have not begun."""
-        return max(0, len(self._words) - self._state.next_pulse)
 
     @property
     def playing(self) -> bool:
@@ -83,15 +77,6 @@ class AdcChips:
     def host_reset(self) -> None:
         """Excuse the pulse and the conversion that a reset of the FPGA breaks off."""
         self._library.adc_chips_forget(self.handle)
-
-
-def _checked(words: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    if words.shape[1:] != (PULSE_SAMPLES, RECEIVERS) or words.dtype != np.uint16:
-        raise Error(
-            f"echoes must be uint16 with the shape (pulses, {PULSE_SAMPLES}, {RECEIVERS}), "
-            f"not {words.dtype} with {words.shape}"
-        )
-    return words
 
 
 @functools.cache
