@@ -11,5 +11,8 @@ bool accelerometer_start(uint32_t rate);
 
 void accelerometer_stop(void);
 
-/* Take the sample that SENSED_ACCELERATION announces. Returns false while the filter settles. */
-bool accelerometer_read(int16_t *axes);
+bool accelerometer_has_sample(void);
+
+/* Take that sample, and set `fault` if one before it may have been missed. Returns false while the
+ * filter settles. */
+bool accelerometer_read(int16_t *axes, uint32_t *fault);

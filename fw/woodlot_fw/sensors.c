@@ -6,14 +6,11 @@
 #include "hardware.h"
 #include "soc_config.h"
 
-/* Nine tenths of two periods at the slowest rate: the chip's clock may be a tenth off. */
-#define MISSED_MICROSECONDS 144000u
-
 static struct {
     uint32_t sensor, rate, switches;
     uint32_t heard;   /* when the last frame or fault was */
     uint32_t pending; /* a fault found while starting */
-    uint32_t readings, health;
+    uint32_t readings;
     int16_t values[STREAM_MAX_READINGS];
 } running;
 
@@ -82,22 +79,20 @@ static bool gather(struct frame *frame) {
 }
 
 bool sensors_poll(struct frame *frame) {
-    uint32_t sensed = REGISTERS[REGISTER_SENSED], waited = now() - running.heard;
     *frame = (struct frame){running.values, 0, running.pending};
     running.pending = FAULT_NONE;
     if (frame->fault) return true;
-    if (sensed & SENSED_READING) {
+    if (REGISTERS[REGISTER_SENSED] & SENSED_READING) {
         sensors_switch(SWITCH_AT_WORK, true);
         return gather(frame);
     }
-    if (sensed & SENSED_ACCELERATION) {
+    if (running.sensor == SENSOR_ACCELEROMETER && accelerometer_has_sample()) {
         sensors_switch(SWITCH_AT_WORK, true);
-        if (waited > MISSED_MICROSECONDS >> running.rate) frame->fault = FAULT_OVERRUN;
-        if (accelerometer_read(running.values)) frame->readings = ACCELEROMETER_AXES;
+        if (accelerometer_read(running.values, &frame->fault)) frame->readings = ACCELEROMETER_AXES;
         else sensors_done();
         return frame->readings != 0;
     }
-    if (waited <= STREAM_SILENCE_MICROSECONDS) return false;
+    if (now() - running.heard <= STREAM_SILENCE_MICROSECONDS) return false;
     sensors_switch(SWITCH_AT_WORK, true);
     frame->fault = FAULT_ABSENT;
     if (running.sensor == SENSOR_ACCELEROMETER) {

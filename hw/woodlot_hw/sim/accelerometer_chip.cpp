@@ -1,16 +1,23 @@
 // An ADXL362 at its pins, replaying a recording.
 //
 // It is stricter than the chip: every slip is recorded, and so is any use of what is not modelled.
-// Registers and commands are as in the Zephyr project's driver; the clock's limits are Digilent's.
+// Registers and times are from the data sheet, revision F.
 #include <stdint.h>
 
 namespace {
 
 using Nanoseconds = int64_t;
 constexpr Nanoseconds SECOND = 1000'000'000;
+// The Nexys4's manual asks for 1 to 5 MHz; the chip takes 8. This also covers the select's 100 ns.
 constexpr Nanoseconds SHORTEST_HALF_CLOCK = 100, LONGEST_CLOCK_HIGH = 500;
-constexpr Nanoseconds SELECT_MARGIN = 100, DATA_SETUP = 20, CLOCK_TO_DATA = 60;
+// Table 10. The select needs only 20 ns of hold, and MISO takes 35 ns before pads and wires.
+constexpr Nanoseconds SELECT_HOLD = 100, DESELECTED = 20, DATA_SETUP = 20, DATA_HOLD = 20;
+constexpr Nanoseconds CLOCK_TO_DATA = 60;
+// Twice the "approximately 0.5 ms" that a soft reset takes.
 constexpr Nanoseconds RESET_TIME = 1000'000;
+// The interrupt may linger so long after the data was read. Untimed, it does so now and then.
+constexpr Nanoseconds LINGERING = 80'000;
+constexpr int HURRIED_LINGERS_EVERY = 16;
 constexpr Nanoseconds SLOWEST_PERIOD = SECOND * 2 / 25;
 // Untimed, the next sample comes this long after the last was read.
 constexpr Nanoseconds HURRIED_PERIOD = 500;
@@ -37,29 +44,31 @@ struct AccelerometerState {
 
 class Accelerometer : public AccelerometerState {
   public:
-    // Returns MISO, and INT1 above it. A line that the chip does not drive is pulled up.
+    // Returns MISO, and INT1 above it. With no interrupt mapped, INT1 keeps its last level.
     uint8_t tick(uint32_t pins) {
         cycle++;
         if (uint32_t changed = pins ^ CS_N ^ last_away) {
             last_away = pins ^ CS_N;
-            if (changed & MOSI) mosi_changed = cycle;
+            if (changed & MOSI) change_mosi();
             if (changed & CS_N) pins & CS_N ? deselect(pins) : select(pins);
+            if (changed & SCLK) require(selected, "the accelerometer's clock ran with no select");
             if (changed & SCLK && selected) pins & SCLK ? rise(pins & MOSI) : fall();
         }
         if (measuring && cycle >= due) sample();
         bool miso = !selected || (cycle < miso_valid) != (shifting_out >> 7);
-        bool raised = interrupts & DATA_READY && ready;
-        return miso | (!interrupts || raised != bool(interrupts & INT_LOW)) << 1;
+        bool raised = ready || cycle < lingers_until;
+        if (interrupts & DATA_READY) int1_low = raised == bool(interrupts & INT_LOW);
+        return miso | !int1_low << 1;
     }
 
     void forget() { selected = false, last_away = 0; }
 
   private:
-    int64_t cycle, due, miso_valid, last_edge, mosi_changed, reset_over;
+    int64_t cycle, due, miso_valid, last_edge, rose, mosi_changed, reset_over, lingers_until;
     uint32_t last_away, bits, settling;
     uint8_t shifting_in, shifting_out, command, address, interrupts, filter;
-    int16_t newest[AXES], held[AXES];
-    bool selected, ready;
+    int16_t axes[AXES];
+    bool selected, ready, int1_low;
 
     int64_t cycles(Nanoseconds time) const { return (time * clock_hz + SECOND - 1) / SECOND; }
     int64_t period() const { return cycles(SLOWEST_PERIOD >> (filter & RATE_MASK)); }
@@ -73,25 +82,30 @@ class Accelerometer : public AccelerometerState {
         last_edge = cycle;
     }
 
+    void change_mosi() {
+        require(!selected || cycle - rose >= cycles(DATA_HOLD), "MOSI changed just after the clock");
+        mosi_changed = cycle;
+    }
+
     void select(uint32_t pins) {
         require(!(pins & SCLK), "the accelerometer was selected with its clock high");
         require(cycle >= reset_over, "the accelerometer was selected during its reset");
-        edge(DATA_SETUP, "the accelerometer was not deselected for long enough");
+        edge(DESELECTED, "the accelerometer was not deselected for long enough");
         selected = true, bits = 0, shifting_out = 0;
-        for (int axis = 0; axis < AXES; axis++) held[axis] = newest[axis];
     }
 
     void deselect(uint32_t pins) {
         if (!selected) return;
         require(!(pins & SCLK) && bits % 8 == 0 && bits >= 24, "an accelerometer command was cut short");
-        edge(SELECT_MARGIN, "the accelerometer was deselected too soon after its clock");
+        edge(SELECT_HOLD, "the accelerometer was deselected too soon after its clock");
         selected = false;
-        if (!timed) due = cycle + cycles(HURRIED_PERIOD);
+        if (!timed) due = (lingers_until > cycle ? lingers_until : cycle) + cycles(HURRIED_PERIOD);
     }
 
     void rise(bool mosi) {
         edge(SHORTEST_HALF_CLOCK, "the accelerometer's clock rose too soon");
         require(cycle - mosi_changed >= cycles(DATA_SETUP), "MOSI changed just before the clock");
+        rose = cycle;
         shifting_in = uint8_t(shifting_in << 1 | mosi);
         if (++bits % 8) return;
         if (bits == 8) command = shifting_in;
@@ -111,7 +125,7 @@ class Accelerometer : public AccelerometerState {
 
     uint8_t peek() const {
         if (address < sizeof IDENTITY) return IDENTITY[address];
-        if (is_data(address)) return uint8_t(held[(address - DATA) / 2] >> (address - DATA) % 2 * 8);
+        if (is_data(address)) return uint8_t(axes[(address - DATA) / 2] >> (address - DATA) % 2 * 8);
         return address == STATUS ? ready : address == FILTER_CTL ? filter : 0;
     }
 
@@ -123,7 +137,9 @@ class Accelerometer : public AccelerometerState {
         if (!is_data(at)) return;
         require(uint32_t(at - DATA) == bits / 8 - 3,
                 "the accelerometer's axes were not read in one burst");
-        if (at == DATA) ready = false;
+        require(ready || at != DATA, "the accelerometer was read with no new sample");
+        ready = false;
+        if (timed || next % HURRIED_LINGERS_EVERY == 1) lingers_until = cycle + cycles(LINGERING);
     }
 
     void write(uint8_t at, uint8_t value) {
@@ -145,11 +161,12 @@ class Accelerometer : public AccelerometerState {
     }
 
     void sample() {
-        if ((!timed && (ready || selected)) || (!settling && next == count)) return;
-        for (int axis = 0; axis < AXES; axis++) newest[axis] = settling ? NONSENSE : samples[next][axis];
+        // A sample that comes during a command waits for its end.
+        if (selected || (!timed && ready) || (!settling && next == count)) return;
+        for (int axis = 0; axis < AXES; axis++) axes[axis] = settling ? NONSENSE : samples[next][axis];
         settling ? settling-- : next++;
         missed += ready;
-        ready = true, due = cycle + period();
+        ready = true, due += period();
     }
 };
 
