@@ -55,10 +55,13 @@ class Sensors:
             self._call("plug", False, chip.handle, chip.tick_address)
         self.accelerometer.play(counts)
 
-    def feed_port(self, frames: ArrayLike) -> None:
-        """Offer (frames, readings) whole numbers to the SoC's port, as fast as it takes them."""
+    def feed_port(self, frames: ArrayLike, *, ends: bool = True) -> None:
+        """Offer (frames, readings) whole numbers to the SoC's port, as fast as it takes them.
+
+        Without ``ends`` they are only the start of a frame.
+        """
         values = np.asarray(frames, np.int64)
-        last = np.arange(values.shape[1]) == values.shape[1] - 1
+        last = ends & (np.arange(values.shape[1]) == values.shape[1] - 1)
         payloads = np.ascontiguousarray(join(Feature, value=values, last=last), np.uint32)
         self._call("feed_port", payloads.ctypes.data, payloads.size)
 

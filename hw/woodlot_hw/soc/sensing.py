@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from ..format.registers import Popped, Register, Sensed, Switch
 from ..sensors.display import DisplayPins, DisplayScanner
+from ..sensors.port import FramePort
 from ..sensors.spi import SpiShifter
 from ..sensors.ultrasound import Ultrasound
 from ..sensors.ultrasound.ports import Feature, Pins
@@ -73,12 +74,16 @@ def wire_sensors(
         registers.stores(Register.DISPLAY_LEFT, display.glyphs.as_value()[:32])
         registers.stores(Register.DISPLAY_RIGHT, display.glyphs.as_value()[32:])
 
-    port, use_port, popping = pins.port, on[Switch.PORT], registers.strobe(Register.READING)
+    m.submodules.frame_port = frame_port = FramePort()
+    connect(m, flipped(pins.port), frame_port.source)
+    port, use_port = frame_port.readings, on[Switch.PORT]
+    popping = registers.strobe(Register.READING)
     waiting, reading = sensed[Sensed.READING], Signal(Feature)
     m.d.comb += [
+        frame_port.listening.eq(use_port),
         waiting.eq(Mux(use_port, port.valid, echoes.valid)),
         reading.eq(Mux(use_port, port.payload.as_value(), echoes.payload.as_value())),
-        port.ready.eq(popping | ~use_port),
+        port.ready.eq(popping),
         echoes.ready.eq(popping),
         probes.frame_waiting.eq(echoes.valid),
     ]

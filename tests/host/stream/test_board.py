@@ -109,10 +109,19 @@ def test_an_accelerometer_that_falls_silent_is_reported(device):
     watch = Watch(device)
     assert list(watch.events()) == []
     device.board.hurry(60_000)
-    device.board.sensors.run(4000, may_rest=False)
+    device.board.sensors.run(5500, may_rest=False)
     device.board.hurry(1)
     assert next(watch.events()).fault == Fault.STUCK
     assert device.board.lamps & Lamp.TROUBLE
+
+
+def test_a_sample_that_may_have_come_and_gone_while_a_frame_was_dealt_with_is_reported(device):
+    device.board.sensors.play_accelerations(waving().frames[:3])
+    device.load(waving_image())
+    watch = Watch(device)
+    # Reading a sample now takes longer than the 80 ms between two, and waiting for one does not.
+    device.board.hurry(5000)
+    assert next(watch.events()).fault == Fault.OVERRUN
 
 
 def test_the_link_serves_predictions_while_the_board_listens(device):
@@ -164,6 +173,14 @@ def test_frames_on_the_port_are_treated_the_same(device):
         watch = Watch(device)
         device.board.sensors.feed_port(np.ones((1, readings)))
         assert [each.fault for each in watch.events()] == [Fault.MISSHAPEN]
+
+
+def test_a_frame_that_was_under_way_on_the_port_when_listening_began_is_left_out(device):
+    device.board.sensors.feed_port([[1, 2]], ends=False)
+    watch = Watch(device, frames=True, sensor=Sensor.PORT)
+    device.board.sensors.feed_port([[3]])
+    device.board.sensors.feed_port([[4, 5, 6]])
+    assert list(watch.events()) == [Frame(0, Fault.NONE, [4, 5, 6])]
 
 
 def test_frames_sent_twice_count_once_and_a_gap_is_reported(device):

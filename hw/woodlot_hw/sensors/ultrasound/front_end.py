@@ -102,15 +102,11 @@ class _Chain(wiring.Component):
         m.submodules.measurer = measurer = Measurer()
         m.submodules.outbox = outbox = Outbox()
 
-        receiver, working, dropped = Signal(range(RECEIVERS)), Signal(), Signal()
+        receiver, health = Signal(range(RECEIVERS)), Signal(EchoHealth)
         m.d.sync += doppler.start.eq(0)
-        with m.If(demodulator.frame):
-            m.d.sync += dropped.eq(outbox.full)
-            with m.If(~outbox.full):
-                m.d.sync += [working.eq(1), doppler.start.eq(1), receiver.eq(0)]
-                m.d.sync += [self.health.eq(demodulator.health), self.health.overrun.eq(dropped)]
+        with m.If(outbox.begin):
+            m.d.sync += [doppler.start.eq(1), receiver.eq(0), health.eq(demodulator.health)]
         with m.If(measurer.done & (receiver == RECEIVERS - 1)):
-            m.d.sync += working.eq(0)
             m.d.comb += outbox.complete.eq(1)
         with m.Elif(measurer.done):
             m.d.sync += [doppler.start.eq(1), receiver.eq(receiver + 1)]
@@ -124,9 +120,12 @@ class _Chain(wiring.Component):
             detector.cell.eq(doppler.cell),
             self.scanned.eq(detector.scanned),
             measurer.cell.eq(detector.weighed),
+            outbox.due.eq(demodulator.frame),
             outbox.measured.eq(measurer.measured),
             outbox.receiver.eq(receiver),
-            self.busy.eq(demodulator.busy | working | outbox.full),
+            self.health.eq(health),
+            self.health.overrun.eq(outbox.overrun),
+            self.busy.eq(demodulator.busy | outbox.busy),
         ]
         wiring.connect(m, outbox.features, wiring.flipped(self.features))
         return m

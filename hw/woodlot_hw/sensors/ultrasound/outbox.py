@@ -20,19 +20,31 @@ _SUBTRAHENDS = [
 
 
 class Outbox(wiring.Component):
-    """From ``complete`` until the last feature is taken it is ``full``, and must not be written.
+    """Has room for one frame, and is ``busy`` from ``begin`` until its last feature is taken.
 
-    Features come at most one every four cycles.
+    A frame that is ``due`` gets ``begin`` if there is room, and is then written until ``complete``.
+    Otherwise it is dropped, and the next that begins has ``overrun``. Features come at most one
+    every four cycles.
     """
 
+    due: In(1)
+    begin: Out(1)
+    busy: Out(1)
+    overrun: Out(1)
     measured: In(Measured)
     receiver: In(range(RECEIVERS))
     complete: In(1)
-    full: Out(1)
     features: Out(stream.Signature(Feature))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
+        dropped, full = Signal(), Signal()
+        m.d.comb += self.begin.eq(self.due & ~self.busy)
+        with m.If(self.due):
+            m.d.sync += dropped.eq(self.busy)
+        with m.If(self.begin):
+            m.d.sync += [self.busy.eq(1), self.overrun.eq(dropped)]
+
         words = lut_ram(m, "words", VALUE_BITS, RECEIVERS * _ROW)
         measured = self.measured
         write(m, words, Cat(measured.measure, self.receiver), measured.value, measured.valid)
@@ -46,13 +58,13 @@ class Outbox(wiring.Component):
         m.d.sync += [
             feature.value.eq(minuend - subtrahend),
             feature.last.eq(index == FEATURES - 1),
-            settled.eq(Cat(self.full, settled)),
+            settled.eq(Cat(full, settled)),
         ]
         m.d.comb += self.features.valid.eq(settled[-1])
         with m.If(self.complete):
-            m.d.sync += self.full.eq(1)
+            m.d.sync += full.eq(1)
         with m.If(self.features.valid & self.features.ready):
             m.d.sync += [index.eq(index + 1), settled.eq(0)]
             with m.If(feature.last):
-                m.d.sync += [index.eq(0), self.full.eq(0)]
+                m.d.sync += [index.eq(0), full.eq(0), self.busy.eq(0)]
         return m
