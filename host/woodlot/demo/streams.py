@@ -33,7 +33,9 @@ def watch_recordings() -> tuple[list[NDArray[np.int16]], NDArray[Any], NDArray[A
     """The shipped smartwatch's accelerometer in the ADXL362's counts: X, y and subjects."""
     data = read(RECORDINGS).select(["ax", "ay", "az"])
     assert data.y is not None and data.subjects is not None
-    return [np.rint(each * COUNTS_PER_G).astype(np.int16) for each in data.X], data.y, data.subjects
+    # As plain arrays, which have shed the smartwatch's names for the axes.
+    X = [np.array(np.rint(each * COUNTS_PER_G), np.int16) for each in data.X]
+    return X, data.y, data.subjects
 
 
 def resting(poses: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int16]:
