@@ -4,6 +4,7 @@ from scipy.special import softmax
 from sklearn.datasets import load_digits, make_classification
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_limits
 
 import woodlot
 from woodlot import DeepForestClassifier
@@ -87,8 +88,12 @@ def test_a_scan_learns_from_no_more_windows_than_its_cap():
 
 
 def test_threads_do_not_change_the_model():
-    one, two = (DeepForestClassifier(**SMALL, n_jobs=jobs).fit(X, Y) for jobs in (1, 2))
-    assert woodlot.compile(one) == woodlot.compile(two)
+    def image(threads):
+        model = DeepForestClassifier(**SMALL, min_layers=2, max_layers=2, n_jobs=threads)
+        with threadpool_limits(threads):
+            return woodlot.compile(model.fit(*load_digits(return_X_y=True)))
+
+    assert image(1) == image(2)
 
 
 @pytest.mark.parametrize("limit", [20_000, 70_000])

@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
 from woodlot_hw.format.nodes import MAX_COLUMNS
 from woodlot_hw.progress import progress
@@ -156,6 +157,8 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
             self.edges_ = [bin_edges(X)] * X.shape[1]
         with (
             Parallel(self.n_jobs, require="sharedmem") as parallel,
+            # The regression's rounding, and so every later layer, would vary with the core count.
+            threadpool_limits(1, "blas"),
             progress("Growing a deep forest"),
         ):
             trainer = Trainer(
