@@ -23,6 +23,7 @@ _KINECT = (((4, 5, 6), (8, 9, 10)), ((12, 13, 14), (16, 17, 18)))
 _MEDIAPIPE = (((11, 13, 15), (12, 14, 16)), ((23, 25, 27), (24, 26, 28)))
 #: By joint count: arms then legs, left then right, each from the torso outwards.
 _SKELETONS = {20: _KINECT, 25: _KINECT, 33: _MEDIAPIPE}
+_KNOWN_SKELETONS = "x, y, z of 20 or 25 joints (Kinect) or of 33 (MediaPipe)"
 #: Shorter than this share of the torso, a bone has no direction.
 _NO_LENGTH = 1e-6
 
@@ -35,9 +36,12 @@ def flattened(X: Any) -> Any:
         joints = np.asarray(X)
     except ValueError as error:
         raise DataError("the poses do not all have the same number of joints") from error
-    if joints.shape[2:] == (3,):
-        return joints.reshape(len(joints), 3 * joints.shape[1])
-    return X
+    if joints.ndim != 3:
+        return X
+    _, count, axes = joints.shape
+    if axes != 3 or count not in _SKELETONS:
+        raise DataError(f"a pose has {count} joints of {axes} values: give {_KNOWN_SKELETONS}")
+    return joints.reshape(len(joints), 3 * count)
 
 
 def directions(rows: Floats) -> Floats:
@@ -53,8 +57,8 @@ def directions(rows: Floats) -> Floats:
         return _from_angles(np.pad(rows, ((0, 0), (0, 2 * LIMBS - width))))
     if width % 3 or width // 3 not in _SKELETONS:
         raise DataError(
-            f"a pose has {width} values, which is no skeleton that woodlot knows: give x, y, z of"
-            " 20 or 25 joints (Kinect) or of 33 (MediaPipe), or the angles of up to 9 limbs"
+            f"a pose has {width} values, which is no skeleton that woodlot knows: give"
+            f" {_KNOWN_SKELETONS}, or the angles of up to 9 limbs"
         )
     return _from_joints(rows.reshape(len(rows), width // 3, 3)[:, np.array(_SKELETONS[width // 3])])
 

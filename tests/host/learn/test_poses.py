@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from poses import skeletons
@@ -118,4 +120,21 @@ def test_a_pose_without_a_torso_and_an_unknown_skeleton_are_refused():
     with pytest.raises(woodlot.DataError, match="pose 7 has no torso"):
         PoseSVM().fit(X, Y).predict(gaps)
     with pytest.raises(woodlot.DataError, match="51 values"):
-        PoseSVM().fit(X[:, :17], Y)
+        PoseSVM().fit(X[:, :17].reshape(len(X), -1), Y)
+
+
+@pytest.mark.parametrize(("joints", "axes"), [(6, 3), (17, 3), (33, 4), (33, 2)])
+def test_the_joints_of_an_unknown_skeleton_are_never_taken_for_angles(joints, axes):
+    with pytest.raises(woodlot.DataError, match=f"{joints} joints of {axes} values"):
+        PoseSVM().fit(np.ones((len(Y), joints, axes)), Y)
+
+
+@pytest.mark.parametrize("sigma", [0.05, 1000])
+def test_a_width_that_a_device_cannot_follow_is_refused_with_widths_that_it_can(sigma):
+    with pytest.raises(woodlot.ModelError, match="sigma") as refusal:
+        woodlot.compile(PoseSVM(sigma=sigma).fit(X, Y))
+    for allowed in re.search(r"from ([\d.]+) to ([\d.]+)", str(refusal.value)).groups():
+        model = PoseSVM(sigma=float(allowed)).fit(X, Y)
+        with woodlot.connect("golden") as device:
+            device.load(woodlot.compile(model))
+            assert (device.predict(X) == model.predict(X)).all()

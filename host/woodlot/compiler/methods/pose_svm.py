@@ -32,6 +32,8 @@ from .parts import describe, powers
 
 _TOP_COEFFICIENT = (1 << 15) - 1
 _RATE_BITS = 32
+#: A narrower kernel's rate overflows. A wider one is so flat that rounding changes its answers.
+_NARROWEST, _WIDEST = 0.08, 5
 _SQUARED_RADIAN = LIMB_RADIUS**2 / 4
 _NO_TREES = Forest(
     inputs=1,
@@ -52,10 +54,13 @@ def compile_pose_svm(model: PoseSVM) -> Image:
     """The support vectors are exact; the pose, the kernel and the coefficients are rounded."""
     classes = len(model.classes_)
     check_size(classes, 0)
+    if not _NARROWEST <= model.sigma_ <= _WIDEST:
+        raise ModelError(
+            f"a device cannot follow a kernel of sigma={model.sigma_:.3g}: set sigma from"
+            f" {_NARROWEST} to {_WIDEST}"
+        )
     halvings = np.log2(np.e) / (2 * model.sigma_**2 * _SQUARED_RADIAN)
     rate = halvings * 2.0 ** (_RATE_BITS + EXPONENT_BITS - ANGLE_SHIFT)
-    if rate * LIMBS >= 1 << _RATE_BITS:
-        raise ModelError(f"sigma={model.sigma_:.3g} is too narrow for a device: use 0.05 or more")
     rates = [0, *(round(rate * LIMBS / known) for known in range(1, LIMBS + 1))]
     plan = records.pack(PosePlan, method=Method.POSE_SVM, rates=rates)
     return pack(
@@ -72,10 +77,8 @@ def _tables() -> bytes:
     tables["squares"] = np.minimum(differences**2 // 4, 0xFFFF)
     chords = (np.arange(BULGES) + 0.5) * (1 << BULGE_SHIFT)
     angles = 2 * np.arcsin(np.minimum(np.sqrt(chords) / LIMB_RADIUS, 1))
-    tables["bulges"], tables["powers"] = (
-        np.rint((angles**2 * _SQUARED_RADIAN - chords) / 2),
-        powers(),
-    )
+    tables["bulges"] = np.rint((angles**2 * _SQUARED_RADIAN - chords) / 2)
+    tables["powers"] = powers()
     return tables.tobytes()
 
 
