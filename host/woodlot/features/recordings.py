@@ -37,12 +37,10 @@ def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = No
     """
     if isinstance(X, str | bytes) or not isinstance(X, Iterable) or hasattr(X, "columns"):
         raise DataError(f"{_EXPECTED}, not {type(X).__name__}")
-    if (
-        isinstance(X, np.ndarray)
-        and X.ndim != 3
-        and (X.ndim != 1 or (X.size and X.dtype != object))
-    ):
-        raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}")
+    if isinstance(X, np.ndarray) and X.ndim != 3:
+        is_list = X.ndim == 1 and (X.dtype == object or not X.size)
+        if not is_list:
+            raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}")
     if isinstance(X, np.ndarray) and X.ndim == 3 and len(X):
         if names and hasattr(X, "in_order"):
             X = X.in_order(names, "the data")
@@ -72,7 +70,7 @@ def _checked(
 ) -> NDArray[Any]:
     if names and hasattr(recording, "in_order"):
         recording = recording.in_order(names, f"recording {number}")
-    elif names and (present := column_names([recording])):
+    elif names and (present := column_names([recording])) and present != list(names):
         if missing := [name for name in names if name not in present]:
             raise DataError(f"recording {number} lacks the channels {', '.join(missing)}")
         recording = recording[list(names)]

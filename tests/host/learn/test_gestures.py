@@ -70,6 +70,13 @@ def test_guides_are_named_by_index_or_by_name():
     assert (by_name.votes(shuffled) == by_index.fit(X, y).votes(X)).all()
 
 
+def test_channels_that_share_a_name_are_taken_in_order():
+    X, y = waves()
+    frames = [pd.DataFrame(x, columns=["x", "x", "y"]) for x in X]
+    named, plain = GestureForest(3).fit(frames, y), GestureForest(3).fit(X, y)
+    assert (named.votes(frames) == plain.votes(X)).all()
+
+
 def test_a_tie_goes_to_the_first_class():
     X = np.ones((4, 6, 2))
     model = GestureForest(3, augment=0).fit(X, ["b", "b", "a", "a"])
