@@ -127,9 +127,12 @@ def _choose(y: NDArray[Any], subjects: Any, training: Mask, one_by_one: bool) ->
             training=training,
             folds=folds,
         )
-    reason = {0: "the data does not say who is who", 1: "all recordings are by one person"}.get(
-        len(people), "holding people out leaves too few gestures to train on"
-    )
+    if not people:
+        reason = "the data does not say who is who"
+    elif len(people) == 1:
+        reason = "all recordings are by one person"
+    else:
+        reason = "holding people out leaves too few gestures to train on"
     if one_by_one:
         raise DataError(f"cannot leave one person out: {reason}")
     caveats = (f"accuracy on unseen people is unknown, and may be much lower: {reason}",)

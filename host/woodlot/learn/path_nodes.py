@@ -148,8 +148,8 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
             some = slice(None, None, -(-len(X) // _MOST_VALIDATION_ROWS))
             self.validation_errors_ = self._errors(X[some], y[some], [~bag[some] for bag in bags])
         errors = self.validation_errors_
-        # A tie goes to the plainer forest.
-        self.k_ = min(reversed(errors), key=errors.__getitem__) if errors else int(self.k)
+        # A tie goes to the greater K, which is nearer the plain forest.
+        self.k_ = min(errors, key=lambda k: (errors[k], -k)) if errors else int(self.k)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -180,13 +180,15 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
         return totals, weights
 
     def _errors(self, X: Rows, y: Floats, subsets: list[Any]) -> dict[int, float]:
+        """The mean squared error of every small K and of a few larger ones."""
         never = X.shape[1] + 1
         few = min(never, _EVERY_K)
         ks = sorted({*range(1, few), *np.geomspace(few, never, 8).round().astype(int).tolist()})
         totals, weights = self._sums(X, ks, subsets)
         judged = weights[0] > 0
         misses = totals[:, judged] / weights[:, judged] - y[judged]
-        return dict(zip(ks, ((misses**2).sum(axis=1) / max(judged.sum(), 1)).tolist(), strict=True))
+        errors = (misses**2).sum(axis=1) / max(judged.sum(), 1)
+        return dict(zip(ks, errors.tolist(), strict=True))
 
     def _leaves_within(self, X: Rows) -> int:
         """The most leaves a tree for which the image is sure to fit ``max_bytes``."""
@@ -213,6 +215,7 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
 
 
 def _survey(tree: Any, X: Rows, bag: NDArray[np.bool_], halving: float) -> Paths:
+    """``halving`` is the variance at which a node's weight halves, or zero for equal weights."""
     links = ancestors(*map(np.ascontiguousarray, (tree.children_left, tree.children_right)))
     rows = X[bag]
     weights = np.ones(len(links))

@@ -33,8 +33,10 @@ def compile_deep_forest(model: DeepForestClassifier) -> Image:
     classes, inputs = len(model.classes_), model.n_features_in_
     added = classes * len(model.layers_[0].weights)
     scanned = classes * sum(len(scan.windows) * len(scan.forests) for scan in model.scans_)
+    # The firmware keeps a layer's levels, and the sum of the earlier ones, beside the row.
+    memory = inputs + scanned + 3 * added
     for what, number, limit, remedy in (
-        ("codes of memory", inputs + scanned + 3 * added, ROW_CODES, "scan fewer windows"),
+        ("codes of memory", memory, ROW_CODES, "use fewer features or windows"),
         ("trees", len(trees), MAX_TREES, "lower n_estimators"),
         ("layers", len(model.layers_), MAX_LAYERS, "lower max_layers"),
     ):

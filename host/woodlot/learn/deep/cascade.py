@@ -67,7 +67,7 @@ def fit_layer(
         regression, shares = _cross_fit_regression(trainer, rows, labels, folds)
         unseen = np.concatenate([unseen, shares[:, np.newaxis]], axis=1)
     accuracies = (unseen.argmax(axis=2) == labels[:, np.newaxis]).mean(axis=0)
-    weights = softmax(accuracies * weighted)
+    weights = softmax(accuracies) if weighted else np.full(len(accuracies), 1 / len(accuracies))
     accuracy = float(np.mean((weights @ unseen).argmax(axis=1) == labels))
     return Layer(forests=forests, regression=regression, weights=weights, accuracy=accuracy), unseen
 

@@ -1,6 +1,6 @@
-"""Time the three other estimators through each host interface, beside scikit-learn's nearest.
+"""Time woodlot's estimators through each host interface, beside scikit-learn's nearest.
 
-python bench/methods.py [--kinds path-node,deep-forest,pose-svm] [--commands]
+python bench/estimators.py [--kinds gestures,path-node,deep-forest,pose-svm] [--commands]
 
 The rows are synthetic. Times are CPU milliseconds on one thread, after a first call.
 """
@@ -18,6 +18,8 @@ from host import command_seconds, seconds
 from sklearn.base import clone
 from sklearn.datasets import make_classification, make_regression
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -35,6 +37,15 @@ class Contest(NamedTuple):
     peer: Any
     X: Any
     y: Any
+
+
+def gestures() -> Contest:
+    """Noisy curves of 24 frames and 6 channels. The peer has as many trees, and no alignment."""
+    rng, y = np.random.default_rng(0), np.arange(ROWS) % 6
+    X = rng.normal(size=(6, 24, 6))[y].cumsum(axis=1) + rng.normal(0, 12, (ROWS, 24, 6))
+    flatten = FunctionTransformer(lambda recordings: recordings.reshape(len(recordings), -1))
+    peer = make_pipeline(flatten, RandomForestClassifier(300, max_depth=10, random_state=0))
+    return Contest(woodlot.GestureForest, {}, peer, X, y)
 
 
 def path_node() -> Contest:
@@ -59,7 +70,12 @@ def pose_svm() -> Contest:
     return Contest(woodlot.PoseSVM, {}, SVC(C=10), X, y)
 
 
-CONTESTS = {"path-node": path_node, "deep-forest": deep_forest, "pose-svm": pose_svm}
+CONTESTS = {
+    "gestures": gestures,
+    "path-node": path_node,
+    "deep-forest": deep_forest,
+    "pose-svm": pose_svm,
+}
 
 
 def once(work: Callable[[], object]) -> float:
