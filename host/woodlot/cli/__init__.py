@@ -72,6 +72,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    sys.stdout = sys.stdout or io.StringIO()  # It is None if the caller closed it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label or a file's name may have characters that the output's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")

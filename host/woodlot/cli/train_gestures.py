@@ -127,7 +127,8 @@ def _lines(
     if evaluation.tested:
         lines["accuracy"] = f"{evaluation.accuracy:.1%} on {plan.description}"
     if shares := evaluation.by_person:
-        worst, best = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
+        ranked = sorted(shares, key=shares.__getitem__)
+        worst, best = ranked[0], ranked[-1]
         lines["per person"] = f"from {shares[worst]:.1%} ({worst}) to {shares[best]:.1%} ({best})"
     if plan.caveats:
         lines["note"] = "; ".join(plan.caveats)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..errors import DataError
 from .cells import tidy
-from .delimited import read_text
 from .names import numbered
 from .table import Table
+from .text import read_text
 
 _Lines = list[tuple[int, str]]
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))""", re.IGNORECASE)

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from .cells import MISSING
-from .dialect import Dialect, is_blank, is_comment, sniff, split
+from .dialect import Dialect, Opening, sniff
 from .names import key
 from .numbers import with_numbers
 from .options import Options
 from .roles import named_role
 from .table import Table
+from .text import is_blank, is_comment, read_text, split
 
 _TOTAL = re.compile(r'"?(grand )?(totals?|sum)"?[,;|\t]', re.IGNORECASE)
 #: What the Arduino IDE's serial monitor puts before each line, when it shows the time.
@@ -37,31 +38,17 @@ class _Body(NamedTuple):
     blanks: NDArray[np.int32]
 
 
-def read_text(path: Path, encoding: str) -> str:
-    """The text of a file."""
-    advice = "pass --encoding with the file's own, such as cp1252 or utf-16"
-    try:
-        text = path.read_text(encoding=encoding)
-    except LookupError as error:
-        raise DataError(f"{encoding!r} is not an encoding") from error
-    except UnicodeError as error:
-        raise DataError(f"{path} is not {encoding.removesuffix('-sig')} text; {advice}") from error
-    if (nul := text.find("\0")) >= 0:
-        line = text.count("\n", 0, nul) + 1
-        raise DataError(f"{path}, line {line}: text has no NUL characters; remove it, or {advice}")
-    return text
-
-
 def read_delimited(
     paths: Sequence[Path], options: Options, advance: Callable[[float], None]
 ) -> list[Table]:
     """One table for each dialect among the files."""
-    files = []
+    files, opening = [], None
     for path in paths:
         try:
-            files.append(_read_body(path, options))
+            opening, body = _read_body(path, options, opening)
         except csv.Error as error:
             raise DataError(f"{path} is not a table: {error}") from error
+        files.append((opening.dialect, body))
         advance(1)
     # A file too short to show its decimal mark has that of its neighbours.
     marks = {dialect.separator: dialect.decimal for dialect, _ in files if dialect.decimal}
@@ -72,15 +59,17 @@ def read_delimited(
     return [_parse(dialect, bodies, options) for dialect, bodies in groups.items()]
 
 
-def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
+def _read_body(path: Path, options: Options, previous: Opening | None) -> tuple[Opening, _Body]:
     text = read_text(path, options.encoding)
     if " ->" in text:
         text = _TIME_STAMP.sub("", text)
     quoted = '"' in text
     lines = text.split("\n")
+    # Sniffing a short file takes longer than parsing it, and most are like the one before.
+    opening = previous if previous and previous.fits(lines, text) else sniff(path, lines, options)
     del text
-    dialect, start, header = sniff(path, lines, options)
-    separator, width = dialect.separator, len(dialect.names)
+    separator, start = opening.dialect.separator, len(opening.above)
+    width = len(opening.dialect.names)
     del lines[:start]
     numbers = np.arange(start + 1, start + 1 + len(lines), dtype=np.int32)
     if quoted:
@@ -93,22 +82,13 @@ def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
         widths = [line.count(separator) + 1 for line in lines]
 
     # A sketch that is reset prints its header again, which parts recordings as a blank line does.
-    blank = np.array([line == header or is_blank(line) for line in lines], bool)
+    blank = np.array([line == opening.header or is_blank(line) for line in lines], bool)
     kept = ~blank
     for n in np.flatnonzero(kept & ((np.array(widths) != width) | (width == 1))):
-        cells = split(lines[n], separator)
         if is_comment(lines[n]):
             kept[n] = False
-        elif "".join(cells[width:]).strip() or not all(
-            name.startswith("Unnamed: ") for name in dialect.names[len(cells) :]
-        ):
-            raise DataError(
-                f"{path}, line {numbers[n]}: {lines[n][:40]!r} has {len(cells)} "
-                f"value{'s' * (len(cells) != 1)}, but the table has {width} columns"
-            )
         else:
-            lines[n] = lines[n].rstrip(separator + " ") if len(cells) > width else lines[n]
-            lines[n] += separator * (width - len(split(lines[n], separator)))
+            lines[n] = _to_width(lines[n], opening.dialect, f"{path}, line {numbers[n]}")
     if not kept.any():
         raise DataError(f"{path} has no rows of data")
     last = np.flatnonzero(kept)[-1]
@@ -117,7 +97,22 @@ def _read_body(path: Path, options: Options) -> tuple[Dialect, _Body]:
         raise DataError(f"{path}, line {numbers[last]}: a row of totals is no sample; remove it")
     blanks = np.diff(np.cumsum(blank, dtype=np.int32)[kept], prepend=np.int32(0))
     body = "\n".join(compress(lines, kept.tolist())).encode()
-    return dialect, _Body(path, body, numbers[kept], blanks)
+    return opening, _Body(path, body, numbers[kept], blanks)
+
+
+def _to_width(line: str, dialect: Dialect, where: str) -> str:
+    """Drop empty cells from the end of a row, or add those of columns that have no name."""
+    separator, width = dialect.separator, len(dialect.names)
+    cells = split(line, separator)
+    lacks_named = any(not name.startswith("Unnamed: ") for name in dialect.names[len(cells) :])
+    if lacks_named or "".join(cells[width:]).strip():
+        raise DataError(
+            f"{where}: {line[:40]!r} has {len(cells)} value{'s' * (len(cells) != 1)}, "
+            f"but the table has {width} columns"
+        )
+    if len(cells) > width:
+        line = line.rstrip(separator + " ")
+    return line + separator * (width - len(split(line, separator)))
 
 
 def _join_quoted(

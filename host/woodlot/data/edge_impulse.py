@@ -10,8 +10,8 @@ import numpy as np
 
 from ..errors import DataError
 from .cells import tidy
-from .delimited import read_text
 from .table import Table
+from .text import read_text
 
 
 def read_edge_impulse(path: Path, encoding: str) -> Table:

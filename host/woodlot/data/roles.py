@@ -69,7 +69,7 @@ def find_roles(table: Table, options: Options) -> Roles:
     def find(wanted: Sequence[str | None]) -> list[str]:
         given = [str(name) for name in wanted if name is not None]
         given = [f"column {name}" if f"column {name}" in table.columns else name for name in given]
-        return [names[place] for place in match(given, names, str(table.paths[0]))]
+        return [names[place] for place in match(given, names, str(table.paths[0]))] if given else []
 
     def claim(*roles: str) -> list[str]:
         found = [name for role in roles for name in free if named_role(name) == role]
@@ -84,9 +84,10 @@ def find_roles(table: Table, options: Options) -> Roles:
     taken = {*label, *person, *frame, *recording, *chosen, *find(options.ignore)}
     empty = {name for name in names if pd.isna(table.columns[name]).all()}
     free = [name for name in names if name not in taken]
+    # An empty column counts only if it could be a feature whose values are all missing.
     free = [n for n in free if n not in empty or not (named_role(n) or n.startswith("Unnamed: "))]
-    if last := [n for n in free[-1:] if n in empty and is_numbered(n) and options.kind != "rows"]:
-        free.remove(last[0])
+    if free and free[-1] in empty and is_numbered(free[-1]) and options.kind != "rows":
+        free.pop()  # Every row ends with a separator.
 
     labels = claim("label", "label number") or _unnamed_label(table, free)
     label += sorted(labels, key=lambda name: key(name) not in ("label", "target"))
@@ -126,6 +127,7 @@ def is_paced(steps: NDArray[Any], jitter: float = 0.5) -> bool:
 
 
 def _counts(name: str, column: NDArray[Any]) -> bool:
+    """Whether a column with a name such as ``t`` or ``index`` moves as a clock or counter does."""
     if column.dtype.kind not in "iuf":
         return True
     steps = np.diff(column.astype(float))

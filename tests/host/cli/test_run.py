@@ -151,6 +151,11 @@ def test_a_reader_that_stops_early_causes_no_complaint(wine):
     assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, b"")
 
 
+def test_a_closed_output_causes_no_complaint(wine, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert main(["run", *wine[:2]]) == 0
+
+
 def test_the_version_is_the_projects(capsys):
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
     with pytest.raises(SystemExit, match="0"):

@@ -68,6 +68,20 @@ def test_files_in_different_spellings_are_matched_by_column_name(tmp_path):
     assert_holds(data, TAKES)
 
 
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text.replace(".", ","),
+        lambda text: text.replace("az\n", "az\ng;g;g\n"),
+        lambda text: text.replace("\n", ";\n").replace("az;", "az"),
+    ],
+)
+def test_a_file_may_differ_from_the_one_before_below_the_same_header(tmp_path, respell):
+    first, second = (table(one).replace(",", ";") for one in TAKES[:2])
+    save(tmp_path, {"a/1.csv": first, "b/1.csv": respell(second)})
+    assert_holds(woodlot.read(tmp_path), TAKES[:2])
+
+
 def test_a_file_that_lacks_a_channel_is_named(tmp_path):
     save(tmp_path, {"a/1.csv": table(TAKES[0]), "b/1.csv": table(TAKES[1][:, :2], "ax,ay")})
     with pytest.raises(DataError, match=r"b/1\.csv has no column az"):
