@@ -1,14 +1,18 @@
-"""Haar cascades: agreement with OpenCV, frames a second on the simulated SoC, and training.
+"""Haar cascades: agreement and speed beside OpenCV, frames a second on the SoC, and training.
 
-python bench/haar.py agreement
+python bench/haar.py agreement [--crops N]
+python bench/haar.py speed
 python bench/haar.py frames [PHOTOGRAPHS]
 python bench/haar.py training FOLDER     # which holds cbcl_faces.npz
 """
 
 import argparse
+import resource
+import subprocess
 import sys
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,16 +26,20 @@ from photos import BACKGROUNDS, CASCADES, compiled, golden, opencv_boxes, path_o
 
 PHOTOGRAPHS = ("astronaut.png", "camera.png", *BACKGROUNDS)
 CLOCK_HZ = 100e6
+OPENCV_SCRIPT = (
+    "import cv2, sys; cv2.setNumThreads(1);"
+    "print(cv2.CascadeClassifier(sys.argv[1]).detectMultiScale(cv2.imread(sys.argv[2])))"
+)
 
 
-def gallery():
+def gallery(crops):
     """Twenty whole photographs, then crops and mirror images of the two that show people."""
     for name in PHOTOGRAPHS:
         grey = photo(name)
         ratio = min(400 / grey.shape[1], 300 / grey.shape[0], 1)
         yield photo(name, (round(grey.shape[1] * ratio), round(grey.shape[0] * ratio)))
     random = np.random.default_rng(0)
-    for name in ("astronaut.png", "camera.png") * 5:
+    for name in np.resize(["astronaut.png", "camera.png"], crops):
         (left, top), (width, height) = random.integers(0, 80, 2), random.integers(260, 340, 2)
         crop = photo(name)[top : top + height, left : left + width]
         yield np.ascontiguousarray(crop[:, :: random.choice([1, -1])])
@@ -45,26 +53,69 @@ def differing(ours, theirs):
 
 def agreement(arguments):
     cv2.setNumThreads(1)
-    pictures, totals = list(gallery()), Counter()
+    pictures, totals = list(gallery(arguments.crops)), Counter()
     print(f"{len(pictures)} photographs and crops, scale factor 1.2, OpenCV {cv2.__version__}")
     for name, path in CASCADES.items():
         counts, peer = Counter(), cv2.CascadeClassifier(str(path))
         with woodlot.connect("golden") as device:
             device.load(compiled(name))
-            device.detect(pictures[-1][:64, :64])
             for grey in pictures:
                 for kind, neighbors in (("hits", 0), ("boxes", 3)):
-                    start = time.process_time()
                     ours = device.detect(grey, scale_factor=1.2, min_neighbors=neighbors).boxes
-                    middle = time.process_time()
                     theirs = np.reshape(peer.detectMultiScale(grey, 1.2, neighbors), (-1, 4))
-                    counts["our ms"] += round(1e3 * (middle - start))
-                    counts["OpenCV's ms"] += round(1e3 * (time.process_time() - middle))
                     counts[kind] += len(theirs)
                     counts[f"{kind} differing"] += differing(ours.tolist(), theirs.tolist())
         totals.update(counts)
         print(name, dict(counts), flush=True)
     print("all", dict(totals))
+
+
+def cpu_ms(work, repeats=3):
+    """The least CPU time of a few calls, with that of any process that they run."""
+
+    def now():
+        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    times = []
+    for _ in range(repeats):
+        start = now()
+        work()
+        times.append(now() - start)
+    return 1e3 * min(times)
+
+
+def compare(title, ours, theirs):
+    print(f"{title}: {ours:,.1f} ms, OpenCV {theirs:,.1f} ms, ratio {theirs / ours:.2f}", flush=True)
+
+
+def speed(arguments):
+    cv2.setNumThreads(1)
+    for size in (64, 48), (200, 150), (640, 480):
+        grey, times = photo("motorcycle_right.png", size), {}
+        for name, path in CASCADES.items():
+            peer = cv2.CascadeClassifier(str(path))
+            with woodlot.connect("golden") as device:
+                device.load(compiled(name))
+                searches = device.detect, peer.detectMultiScale
+                times[name] = [cpu_ms(partial(search, grey), 2) for search in searches]
+        worst = min(times, key=lambda name: times[name][1] / times[name][0])
+        compare(f"{size}, the mean cascade", *np.mean(list(times.values()), axis=0))
+        compare(f"{size}, the worst ({worst})", *times[worst])
+
+    for name in "frontalface_default", "frontalface_alt_tree":
+        loaders = woodlot.compile, cv2.CascadeClassifier
+        compare(f"{name} from XML", *(cpu_ms(partial(f, str(CASCADES[name]))) for f in loaders))
+
+    run = partial(subprocess.run, check=True, capture_output=True)
+    with TemporaryDirectory() as folder:
+        model, jpeg = Path(folder, "faces.wlot"), Path(folder, "photo.jpg")
+        compiled("frontalface_default").save(model)
+        ours = [sys.executable, "-m", "woodlot", "detect", model, jpeg]
+        theirs = [sys.executable, "-c", OPENCV_SCRIPT, CASCADES["frontalface_default"], jpeg]
+        for size in (640, 480), (4000, 3000):
+            cv2.imwrite(jpeg, cv2.resize(cv2.imread(path_of("motorcycle_right.png")), size))
+            times = cpu_ms(partial(run, ours), 2), cpu_ms(partial(run, theirs), 1)
+            compare(f"woodlot detect, a JPEG of {size}", *times)
 
 
 def frames(arguments):
@@ -118,9 +169,11 @@ def training(arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (agreement, frames, training)}
+    runs = agreement, speed, frames, training
+    parsers = {run: commands.add_parser(run.__name__) for run in runs}
     for run, command in parsers.items():
         command.set_defaults(run=run)
+    parsers[agreement].add_argument("--crops", type=int, default=10)
     parsers[frames].add_argument("photographs", type=int, nargs="?", default=len(PHOTOGRAPHS))
     parsers[training].add_argument("folder", type=Path)
     arguments = parser.parse_args()
