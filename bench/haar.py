@@ -85,7 +85,9 @@ def cpu_ms(work, repeats=3):
 
 
 def compare(title, ours, theirs):
-    print(f"{title}: {ours:,.1f} ms, OpenCV {theirs:,.1f} ms, ratio {theirs / ours:.2f}", flush=True)
+    print(
+        f"{title}: {ours:,.1f} ms, OpenCV {theirs:,.1f} ms, ratio {theirs / ours:.2f}", flush=True
+    )
 
 
 def speed(arguments):

@@ -17,6 +17,8 @@
 typedef struct job __attribute__((aligned(4))) job_t;
 
 static uint32_t window_width, window_height;
+/* What it took to fill the frame, until a search has reported it. */
+static uint32_t fill_cycles;
 
 static void feed_jobs(const job_t *jobs, uint32_t count) {
     engine_feed((const uint16_t *)jobs, count * sizeof *jobs / sizeof(uint16_t));
@@ -61,12 +63,17 @@ uint32_t detector_fill(const struct exchange *exchange) {
     static job_t job;
     job.task = fill->from_stream ? TASK_CAPTURE : TASK_FILL;
     job.columns = fill->width, job.rows = fill->rows, job.first_row = fill->first_row;
+    uint32_t start = engine_clock();
     feed_jobs(&job, 1);
     uint32_t status = engine_fed();
-    if (status != STATUS_OK) return conclude(status);
-    if (fill->from_stream) return conclude(await_capture());
-    engine_feed((const uint16_t *)(fill + 1), pairs);
-    return conclude(engine_fed());
+    if (status == STATUS_OK && fill->from_stream) status = await_capture();
+    else if (status == STATUS_OK) {
+        engine_feed((const uint16_t *)(fill + 1), pairs);
+        status = engine_fed();
+    }
+    status = conclude(status);
+    fill_cycles = (fill->first_row ? fill_cycles : 0) + engine_clock() - start;
+    return status;
 }
 
 static bool is_search(const job_t *job, uint32_t level) {
@@ -115,7 +122,8 @@ uint32_t detector_search(struct exchange *exchange) {
         boxes = grouping_boxes(request->min_neighbors, (struct box *)(detected + 1), room);
     if (boxes > room) return STATUS_TOO_MANY_HITS;
     grouping_hits(&detected->hits);
-    detected->cycles = engine_clock() - start;
+    detected->cycles = fill_cycles + engine_clock() - start;
+    fill_cycles = 0;
     exchange->reply_length = sizeof *detected + boxes * sizeof(struct box);
     return STATUS_OK;
 }

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from woodlot_hw.format.cascades import (
     FINE_BITS,
+    LEAST_SHIFT,
     LOSS_BITS,
     MAX_FEATURES,
     Aperture,
@@ -47,10 +48,8 @@ def compile_cascade(cascade: Cascade) -> Image:
     lanes = [_lane(nodes[lane::LANES], graph, writer) for lane in range(LANES)]
 
     shapes, details = np.zeros((2, columns.max() + 1), np.int64)
-    shapes[columns], details[columns] = (
-        model.shapes,
-        join(Detail, fine=model.thresholds, loss=votes),
-    )
+    shapes[columns], exponents = model.shapes, model.shifts - LEAST_SHIFT
+    details[columns] = join(Detail, fine=model.thresholds, exponent=exponents, loss=votes)
     counts = np.diff(model.ends, prepend=0)
     tables: dict[Section, ArrayLike] = {
         Section.OUTLINE: join(Outline, inputs=1, outputs=stages),
@@ -70,6 +69,7 @@ def compile_cascade(cascade: Cascade) -> Image:
         Section(Table.CONTRAST): model.contrast,
         Section(Table.SHAPES): shapes,
         Section(Table.DETAILS): details,
+        Section(Table.GOALS): _goals(model),
     }
     source = f"Haar cascade of {stages} stages, {model.width} x {model.height}"
     return assemble(
@@ -81,6 +81,13 @@ def compile_cascade(cascade: Cascade) -> Image:
         trees=len(model.roots),
         decision_nodes=len(columns),
     )
+
+
+def _goals(model: Quantised) -> NDArray[np.int64]:
+    """Per stage, how far below the worst its losses must be for a window to pass."""
+    worsts = np.maximum.reduceat(model.losses.max(axis=1), model.roots)
+    totals = np.diff(np.cumsum(worsts)[model.ends - 1], prepend=0)
+    return np.maximum(totals - model.ceilings + 1, 0)
 
 
 def _columns(lanes: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -36,7 +36,7 @@ class Detections:
     hits: NDArray[np.int64]
     #: The width and height at which the photograph was searched.
     frame: tuple[int, int]
-    #: To take in the frame at a pixel a cycle, search it and group its hits. NaN with no clock.
+    #: To take in the frame, search it and group its hits. NaN with no clock.
     cycles: float
 
 
@@ -78,7 +78,6 @@ def detect_in_frame(
     found = Searched(np.empty((0, 5), np.int64), np.empty((0, 3), np.int64), 0)
     if levels := plan(size, window, search):
         found = searcher(levels, search.min_neighbors)
-        found = found._replace(cycles=found.cycles + size[0] * size[1])
     boxes = found.boxes[np.lexsort(found.boxes.T[[4, 3, 2, 0, 1]])]
     starts = boxes[:, :2]
     return Detections(

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.cascades import FINE_BITS, Detail, Table
+from woodlot_hw.format.cascades import FINE_BITS, LEAST_SHIFT, Detail, Table
 from woodlot_hw.format.image import Group, Section
 from woodlot_hw.format.nodes import LANES, Kind, Leaf, Split, Vote
 from woodlot_hw.format.records import pick
 
 from ..features.haar.boxes import group, to_boxes
 from ..features.haar.cascade import END, Quantised
-from ..features.haar.pyramid import Level, resize
+from ..features.haar.pyramid import Level
+from ..features.haar.resizing import resize
 from ..features.haar.windows import Scanner
 from ..image import Image
 from ..image.cascades import aperture, table
@@ -25,19 +26,20 @@ class GoldenDetector:
     """Searches frames for the cascade in one image."""
 
     def __init__(self, image: Image) -> None:
-        self._cascade = _decode(image)
+        cascade = _decode(image)
+        self._window, self._scanner = (cascade.width, cascade.height), Scanner(cascade)
 
     def search(
         self, frame: NDArray[np.uint8], levels: Sequence[Level], min_neighbors: int
     ) -> Searched:
         """Find the hits in every level, and group them."""
-        cascade, found = self._cascade, []
-        scanner = Scanner(cascade, levels[0].x.length, levels[0].y.length)
-        for number, level in enumerate(levels):
-            places = scanner.scan(resize(frame, level.x, level.y), level.rows, level.step).hits
-            found.append(np.column_stack([np.full(len(places), number), places]))
-        hits = np.concatenate(found)
-        boxes = to_boxes(hits, levels, (cascade.width, cascade.height))
+        places = [
+            self._scanner.scan(resize(frame, level.x, level.y), level.rows, level.step)
+            for level in levels
+        ]
+        numbers = np.repeat(np.arange(len(levels)), list(map(len, places)))
+        hits = np.column_stack([numbers, np.concatenate(places)])
+        boxes = to_boxes(hits, levels, self._window)
         return Searched(group(boxes, min_neighbors), hits, math.nan)
 
 
@@ -71,6 +73,7 @@ def _decode(image: Image) -> Quantised:
         contrast=int(table(image, Table.CONTRAST)[0]),
         shapes=table(image, Table.SHAPES)[columns],
         thresholds=coarse << FINE_BITS | pick(Detail, "fine", details),
+        shifts=LEAST_SHIFT + pick(Detail, "exponent", details),
         children=children,
         losses=losses,
         roots=np.where(is_signpost, children[roots, 0], roots),

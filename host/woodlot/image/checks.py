@@ -128,7 +128,8 @@ def _check_alignment(image: "Image", columns: Any) -> None:
 
 def _check_cascade(image: "Image") -> None:
     shapes = table(image, Table.SHAPES)
-    for which, count in ((Table.APERTURE, 1), (Table.CONTRAST, 1), (Table.DETAILS, len(shapes))):
+    sizes = {Table.APERTURE: 1, Table.CONTRAST: 1, Table.DETAILS: len(shapes)}
+    for which, count in (*sizes.items(), (Table.GOALS, image.outline.outputs)):
         _require(len(table(image, which)) == count, f"{which.name} has the wrong size")
     window, groups = aperture(image), image.words(Section.GROUPS)
     _require(

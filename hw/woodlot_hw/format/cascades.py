@@ -2,7 +2,8 @@
 
 Stage k is group k and output k. A leaf holds a *loss*: how far it lies below its tree's best leaf.
 A window fails stage k once its losses there reach entry k of ``Section.CEILINGS``. Losses only add
-up, so that can be certain long before the stage ends.
+up, so that can be certain before the stage ends. So can passing: a walk that ends on the near side
+of a ``Kind.FORK`` *gains* the loss of the far side, and entry k of ``Table.GOALS`` is gain enough.
 
 A lane's directory is walked like any other word, and a tree of one word stands in it whole.
 ``Split.column`` indexes ``Table.SHAPES`` and ``Table.DETAILS``; modulo ``LANES`` it is the lane.
@@ -20,11 +21,15 @@ FRAME_WIDTH = 640
 FRAME_HEIGHT = 480
 
 #: A window's *norm* is its inner area times its standard deviation, with this many fraction bits.
-NORM_FRACTION_BITS = 6
-#: A split goes left if its feature is at most its threshold times the norm.
-THRESHOLD_FRACTION_BITS = 22
-#: A threshold is the signed ``Split.threshold``, and below it these bits of :class:`Detail`.
-FINE_BITS = 12
+NORM_FRACTION_BITS = 12
+#: A split goes left if its feature is at most its threshold times the norm. Most thresholds are
+#: tiny, so the point floats: there are this many fraction bits, and ``Detail.exponent`` more.
+THRESHOLD_FRACTION_BITS = 18
+EXPONENT_BITS = 4
+#: The fraction bits of a threshold times a norm, if the exponent is zero.
+LEAST_SHIFT = THRESHOLD_FRACTION_BITS + NORM_FRACTION_BITS
+#: A threshold's bits are the signed ``Split.threshold``, and below it these of :class:`Detail`.
+FINE_BITS = 8
 LOSS_BITS = 24
 #: The losses of a stage add up to less than two to this power.
 STAGE_BITS = 30
@@ -52,6 +57,8 @@ class Table(enum.IntEnum):
     SHAPES = Section.ZEROS
     #: Per column, a :class:`Detail`.
     DETAILS = Section.WEIGHTS
+    #: Per stage, the gain with which its ceiling is out of reach.
+    GOALS = Section.OFFSETS
 
 
 class Aperture(data.Struct):
@@ -110,6 +117,7 @@ class Detail(data.Struct):
     """What a split's own word has no room for."""
 
     fine: FINE_BITS
+    exponent: EXPONENT_BITS
     #: What its folded vote is worth.
     loss: LOSS_BITS
 

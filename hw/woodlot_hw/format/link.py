@@ -222,6 +222,6 @@ class Detect(data.Struct):
 class Detected(data.Struct):
     """What a search found."""
 
-    #: From the first job being offered to the end of grouping.
+    #: From the first job to the end of grouping. The first search of a frame adds its filling.
     cycles: 32
     hits: 32

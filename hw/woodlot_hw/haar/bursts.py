@@ -16,9 +16,10 @@ _BACKLOG = 3
 
 
 class Account(data.Struct):
-    """All that a slot has ever lost, and the trees that it has ended. Both wrap."""
+    """All that a slot has ever lost and gained, and the trees that it has ended. Each wraps."""
 
     loss: TOTAL_BITS
+    gain: TOTAL_BITS
     trees: TREE_BITS
 
 
@@ -64,15 +65,16 @@ class Bursts(wiring.Component):
 
             ledger, after = lut_ram(m, f"ledger{number}", Account, SLOTS), Signal(Account)
             slot, before = delayed(m, credit.group), Signal(Account)
+            # A walk that ends with nothing to add still bears the value of the side it passed by.
+            gains = credit.ends & ~credit.adds
             m.d.comb += [
                 before.eq(peek(m, ledger, slot)),
                 after.loss.eq(before.loss + delayed(m, Mux(credit.adds, credit.value, 0))),
+                after.gain.eq(before.gain + delayed(m, Mux(gains, credit.value, 0))),
                 after.trees.eq(before.trees + delayed(m, credit.ends)),
             ]
             write(m, ledger, slot, after, 1)
             accounts.append(delayed(m, peek(m, ledger, self.slot)))
-        m.d.sync += [
-            self.account.loss.eq(accounts[0].loss + accounts[1].loss),
-            self.account.trees.eq(accounts[0].trees + accounts[1].trees),
-        ]
+        for name in ("loss", "gain", "trees"):
+            m.d.sync += self.account[name].eq(accounts[0][name] + accounts[1][name])
         return m

@@ -3,17 +3,17 @@
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import fifo, stream, wiring
-from amaranth.lib.wiring import In, Out, connect, flipped
+from amaranth.lib import fifo, wiring
+from amaranth.lib.wiring import In, connect, flipped
 
 from ..forest.config import EngineConfig
 from ..forest.fetcher import Fetcher
-from ..forest.ports import Answer, FlashReads, Load, Options, Readings, Score, loading
+from ..forest.ports import EnginePorts, Load, Score, loading
 from ..forest.walker import READ_LATENCY, Walker, lap_cycles
 from ..forest.workload import Workload
 from ..format.cascades import Aperture, Ending, Table
 from ..format.image import Section
-from ..format.nodes import CODE_BITS, SCORE_BITS
+from ..format.nodes import SCORE_BITS
 from ..pipeline import delayed
 from .bursts import Bursts
 from .frame import Frame
@@ -38,19 +38,7 @@ class Detector(wiring.Component):
 
     def __init__(self, config: EngineConfig) -> None:
         self.config = config
-        super().__init__(
-            {
-                "load": In(Load),
-                "options": In(Options),
-                "values": In(stream.Signature(CODE_BITS)),
-                "pixels": In(PixelStream),
-                "answers": Out(stream.Signature(Answer)),
-                "scores": Out(stream.Signature(Score)),
-                "flash": Out(FlashReads),
-                "readings": Out(Readings),
-                "idle": Out(1),
-            }
-        )
+        super().__init__({**EnginePorts.members, "pixels": In(PixelStream)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -45,8 +45,8 @@ class Norms(wiring.Component):
         boxed = spot, inner_columns
         total = _box(m, "plain", delayed(m, change), 8 + _AREA_BITS, *boxed)
         power = _box(m, "squared", delayed(m, change * both), 16 + _AREA_BITS, *boxed)
-        scaled = _product(m, power, window.area[:_AREA_BITS])
-        squared = delayed(m, (scaled - _product(m, total, total))[:SQUARED_BITS])
+        scaled = product(m, power, window.area[:_AREA_BITS])
+        squared = delayed(m, (scaled - product(m, total, total))[:SQUARED_BITS])
         is_flat = delayed(m, squared < self.contrast, NORM_BITS)
         root = _root(m, Cat(Const(0, 2 * NORM_FRACTION_BITS), squared))
 
@@ -82,7 +82,7 @@ def _box(m: Module, name: str, change: Any, bits: int, spot: Any, width: Any) ->
     return delayed(m, box[:bits], _BOX_LATENCY - 3)
 
 
-def _product(m: Module, wide: Any, other: Any) -> Any:
+def product(m: Module, wide: Any, other: Any) -> Any:
     """A product that takes two multipliers, in two cycles."""
     half = len(wide) // 2
     low, high = delayed(m, wide[:half] * other), delayed(m, wide[half:] * other)

@@ -8,7 +8,7 @@ windows in a strip takes one of ``SLOTS`` slots, in turn, for as long as it is b
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import Out
 
-from ..format.cascades import MAX_FEATURES
+from ..format.cascades import MAX_FEATURES, NORM_FRACTION_BITS
 
 COLUMN_BITS = 6
 STRIP = 1 << COLUMN_BITS
@@ -20,9 +20,10 @@ SLOTS = 1 << SLOT_BITS
 SUM_BITS = 18
 #: The entries in a word of the ring.
 ABREAST = 4
-NORM_BITS = 24
+#: A norm has as many whole bits as the largest window needs.
+NORM_BITS = 18 + NORM_FRACTION_BITS
 TREE_BITS = MAX_FEATURES.bit_length()
-#: Losses are counted modulo two to this power.
+#: Losses and gains are counted modulo two to this power.
 TOTAL_BITS = 32
 
 

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..forest.ports import Load
 from ..forest.tables import loaded_table
-from ..format.cascades import FRAME_HEIGHT, STAGE_BITS, Hit
+from ..format.cascades import FRAME_HEIGHT, STAGE_BITS, Hit, Table
 from ..format.image import Group, Section
 from ..format.nodes import MAX_OUTPUTS, OUTPUT_BITS
 from ..pipeline import delayed, lut_ram, peek, write
@@ -28,9 +28,6 @@ from .ports import (
     View,
 )
 
-#: A run of fewer trees than this is never split.
-_SHORT = 8
-
 
 class _Progress(data.Struct):
     """How far a slot has come."""
@@ -43,9 +40,11 @@ class _Progress(data.Struct):
     #: The stage's trees that are still to be started.
     first: TREE_BITS
     count: TREE_BITS
-    #: What its account will say when all trees started have ended, and if the window fails.
+    #: What its account will say when all trees started have ended, if the window is sure to fail
+    #: the stage, and if it is sure to pass.
     due: TREE_BITS
     ceiling: TOTAL_BITS
+    goal: TOTAL_BITS
 
 
 class Sequencer(wiring.Component):
@@ -54,7 +53,7 @@ class Sequencer(wiring.Component):
     The slots' progress goes round a ring of ``SLOTS`` registers, so each has a turn every ``SLOTS``
     cycles. A slot takes one window at a time, as it must: one that fails the first stage rules out
     the next. In its turn, if its trees have all ended, it ``deals`` a ``burst`` of more. When the
-    walkers have a backlog that is only three quarters of the stage, which often settles it.
+    walkers have a backlog that is only seven eighths of the stage, which often settles it.
     """
 
     load: In(Load)
@@ -110,8 +109,8 @@ class Sequencer(wiring.Component):
         assert at == Bursts.ACCOUNT_LATENCY
         seen, now, after = self._ring[at : at + 3]
         is_quiet = delayed(m, seen.walking & (self.account.trees == seen.due), reset=True)
-        fails = delayed(m, ~(self.account.loss - seen.ceiling)[TOTAL_BITS - 1])
-        passes = delayed(m, seen.count == 0)
+        fails = delayed(m, _reaches(self.account.loss, seen.ceiling))
+        passes = delayed(m, (seen.count == 0) | _reaches(self.account.gain, seen.goal))
         is_last = delayed(m, seen.stage == self.last_stage)
         is_first = delayed(m, seen.stage == 0)
         skips, row, trees = delayed(m, skips), delayed(m, row), delayed(m, self.account.trees)
@@ -160,10 +159,10 @@ class Sequencer(wiring.Component):
         is_over, overshoots = delayed(m, beyond >= 0), delayed(m, beyond >= delayed(m, row.step))
 
         groups = loaded_table(m, self.load, Section.GROUPS, bits=32, depth=MAX_OUTPUTS)
-        ceilings = loaded_table(m, self.load, Section.CEILINGS, bits=STAGE_BITS, depth=MAX_OUTPUTS)
         group = Group(delayed(m, peek(m, groups, asked.stage), 2))
-        lost = delayed(m, self.account.loss, at + 1 - Bursts.ACCOUNT_LATENCY)
-        ceiling = delayed(m, lost + delayed(m, peek(m, ceilings, asked.stage)))
+        account = delayed(m, self.account, at + 1 - Bursts.ACCOUNT_LATENCY)
+        ceiling = delayed(m, account.loss + self._limit(m, Section.CEILINGS, asked.stage))
+        goal = delayed(m, account.gain + self._limit(m, Section(Table.GOALS), asked.stage))
 
         row, slot = delayed(m, row, 2), self._slot_at(m, at + 2)
         is_between = now.active & ~now.walking
@@ -185,16 +184,20 @@ class Sequencer(wiring.Component):
             m.d.sync += after.column.eq(now.column + row.step)
         with m.If(begins | delayed(m, opens, 2, reset=True)):
             m.d.sync += [after.first.eq(group.first), after.count.eq(group.count)]
-            m.d.sync += after.ceiling.eq(ceiling)
+            m.d.sync += [after.ceiling.eq(ceiling), after.goal.eq(goal)]
         return delayed(m, begins | delayed(m, goes_on, 2, reset=True), reset=True)
+
+    def _limit(self, m: Module, section: Section, stage: Any) -> Any:
+        """In a cycle, a stage's entry in a table."""
+        table = loaded_table(m, self.load, section, bits=STAGE_BITS, depth=MAX_OUTPUTS)
+        return delayed(m, peek(m, table, stage))
 
     def _deal(self, m: Module, at: int, goes_on: Any) -> None:
         """In two cycles, deal the next burst."""
         seen, now, after = self._ring[at : at + 3]
-        most = (seen.count - seen.count[2:]) & -2
-        count = delayed(
-            m, Mux(self.backlogged & (seen.count >= _SHORT), most, seen.count)[:TREE_BITS]
-        )
+        # An even number keeps both walkers busy.
+        most = (seen.count - seen.count[3:])[:TREE_BITS] & ~1
+        count = delayed(m, Mux(self.backlogged & (seen.count > 1), most, seen.count)[:TREE_BITS])
         deals = delayed(m, goes_on & (seen.count != 0), reset=True)
         m.d.sync += [
             self.deals.eq(deals),
@@ -208,3 +211,8 @@ class Sequencer(wiring.Component):
                 after.count.eq(now.count - count),
                 after.due.eq(now.due + count),
             ]
+
+
+def _reaches(total: Any, mark: Any) -> Any:
+    """Whether a total that wraps has come to a mark."""
+    return ~(total - mark)[TOTAL_BITS - 1]

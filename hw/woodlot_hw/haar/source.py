@@ -10,19 +10,10 @@ from amaranth.utils import exact_log2
 from ..forest.config import EngineConfig
 from ..forest.decoder import Decoder
 from ..forest.ports import Load, Query, loading
-from ..format.cascades import (
-    CUTS,
-    FINE_BITS,
-    LOSS_BITS,
-    NORM_FRACTION_BITS,
-    THRESHOLD_FRACTION_BITS,
-    Cut,
-    Detail,
-    Shape,
-    Table,
-)
+from ..format.cascades import CUTS, LEAST_SHIFT, LOSS_BITS, Cut, Detail, Shape, Table
 from ..format.image import Section
 from ..pipeline import delayed, lut_ram, peek, read, write
+from .norms import product
 from .ports import ABREAST, COLUMN_BITS, RING, RING_BITS, SLOTS, SUM_BITS, Notice, Store, View
 
 #: Per corner, which of ``CUTS`` it lies on across and down: the outer rectangle's four, the inner
@@ -75,11 +66,10 @@ class Source(wiring.Component):
         weight = delayed(m, shape.weight, _READ + 3 - _SHAPED)
         weighted = delayed(m, delayed(m, inner + Mux(checkered, first_cell, 0)) * weight)
 
-        norm, fine = (delayed(m, late, _READ + 1 - _SHAPED) for late in (view.norm, detail.fine))
-        coarse = delayed(m, self.query.threshold.as_signed(), _READ + 1)
-        product = delayed(m, coarse * norm) + delayed(m, fine * norm)[FINE_BITS:]
-        shift = NORM_FRACTION_BITS + THRESHOLD_FRACTION_BITS - FINE_BITS
-        bound = delayed(m, product.shift_right(shift))
+        norm, fine = (delayed(m, early, _READ - _SHAPED) for early in (view.norm, detail.fine))
+        threshold = Cat(fine, delayed(m, self.query.threshold, _READ)).as_signed()
+        scaled = product(m, norm, threshold).shift_right(LEAST_SHIFT)
+        bound = delayed(m, scaled >> delayed(m, detail.exponent, _READ + 2 - _SHAPED))
         m.d.comb += self.query.left.eq(
             delayed(m, weighted <= delayed(m, bound + delayed(m, outer)))
         )

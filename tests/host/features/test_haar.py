@@ -7,7 +7,8 @@ from photos import path_of
 
 from woodlot.data.photos import read_grey
 from woodlot.features.haar.boxes import group
-from woodlot.features.haar.pyramid import axis, resize
+from woodlot.features.haar.pyramid import axis
+from woodlot.features.haar.resizing import resize
 from woodlot.features.haar.shapes import KINDS, every_shape, from_rectangles, to_rectangles
 from woodlot.learn.haar.patches import Patches
 

@@ -15,7 +15,7 @@ def to_boxes(
     """The x, y, width and height in the frame of each hit's level, x and y."""
     scales = np.array([level.scale for level in levels], np.float32)[hits[:, :1]]
     windows = np.hstack([hits[:, 1:], np.tile(window, (len(hits), 1))])
-    return np.array(scaled(windows, factor=scales), np.int64).reshape(-1, 4)
+    return scaled(windows, factor=scales)
 
 
 def group(boxes: NDArray[np.int64], min_neighbors: int) -> NDArray[np.int64]:
@@ -31,7 +31,7 @@ def group(boxes: NDArray[np.int64], min_neighbors: int) -> NDArray[np.int64]:
     np.add.at(totals, sets, boxes)
     totals, counts = totals[counts > min_neighbors], counts[counts > min_neighbors]
     shares = np.float32(1) / counts.astype(np.float32)
-    means = np.array(scaled(totals, factor=shares[:, np.newaxis]), np.int64).reshape(-1, 4)
+    means = scaled(totals, factor=shares[:, np.newaxis])
 
     starts, ends = means[:, :2], means[:, :2] + means[:, 2:]
     margins = (means[:, 2:] + 2) // 5

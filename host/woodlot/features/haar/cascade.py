@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woodlot_hw.format.cascades import (
+    EXPONENT_BITS,
     FINE_BITS,
+    LEAST_SHIFT,
     LOSS_BITS,
     MAX_WINDOW,
     STAGE_BITS,
@@ -22,8 +24,9 @@ from ...errors import ModelError
 END = -1
 #: A smaller window has no pixel inside its border.
 LEAST_WINDOW = 3
+_RANGE_BITS = CODE_BITS + FINE_BITS - 1 - THRESHOLD_FRACTION_BITS
 #: Thresholds lie strictly between this and its negative.
-THRESHOLD_RANGE = 1 << (CODE_BITS + FINE_BITS - 1 - THRESHOLD_FRACTION_BITS)
+THRESHOLD_RANGE = 1 << _RANGE_BITS
 #: OpenCV lowers every stage's threshold by this much as it loads a file.
 _LENIENCE = np.float32(1e-5)
 #: OpenCV passes over a window whose inner standard deviation is at most this.
@@ -61,9 +64,10 @@ class Quantised(NamedTuple):
     width: int
     height: int
     contrast: int
-    #: Per split.
+    #: Per split, which goes left if its shape's value is at most ``threshold * norm >> shift``.
     shapes: NDArray[np.int64]
     thresholds: NDArray[np.int64]
+    shifts: NDArray[np.int64]
     #: Per split and side, left first: the next split or ``END``, and the loss on the way.
     children: NDArray[np.int64]
     losses: NDArray[np.int64]
@@ -100,7 +104,7 @@ def quantise(cascade: Cascade) -> Quantised:
 
     def add(node: Node, best: float, unit: float) -> int:
         number, sides = len(splits), (node.left, node.right)
-        splits.append(row := [node.shape, _quantise_threshold(node.threshold)])
+        splits.append(row := [node.shape, *quantise_threshold(node.threshold)])
         row += [add(side, best, unit) if isinstance(side, Node) else END for side in sides]
         row += [0 if isinstance(side, Node) else round((best - side) / unit) for side in sides]
         return number
@@ -117,15 +121,14 @@ def quantise(cascade: Cascade) -> Quantised:
         ends.append(len(roots))
         ceilings.append(min(max(math.floor(allowance) + 1, 0), (1 << STAGE_BITS) - 1))
 
-    table = np.array(splits, np.int64).reshape(-1, 6)
+    table = np.array(splits, np.int64).reshape(-1, 7)
     return Quantised(
         cascade.width,
         cascade.height,
         least_contrast(cascade.width, cascade.height),
-        table[:, 0],
-        table[:, 1],
-        table[:, 2:4],
-        table[:, 4:],
+        *table[:, :3].T,
+        table[:, 3:5],
+        table[:, 5:],
         *(np.array(numbers, np.int64) for numbers in (roots, ends, ceilings)),
     )
 
@@ -134,11 +137,12 @@ def _leaves(node: Node | float) -> list[float]:
     return _leaves(node.left) + _leaves(node.right) if isinstance(node, Node) else [node]
 
 
-def _quantise_threshold(threshold: float) -> int:
-    fixed = round(threshold * 2**THRESHOLD_FRACTION_BITS)
-    if abs(fixed) >= THRESHOLD_RANGE << THRESHOLD_FRACTION_BITS:
+def quantise_threshold(threshold: float) -> tuple[int, int]:
+    """The bits and the shift of the greatest threshold below this one that an image can hold."""
+    if abs(threshold) >= THRESHOLD_RANGE:
         raise ModelError(
             f"a split's threshold is {threshold:g}, and must lie within {THRESHOLD_RANGE} of zero"
         )
-    # Features are often exactly zero, so the side on which zero lies must be kept.
-    return fixed or (1 if threshold > 0 else -1)
+    exponent = min(_RANGE_BITS - math.frexp(threshold)[1], (1 << EXPONENT_BITS) - 1)
+    bits = math.ceil(math.ldexp(threshold, THRESHOLD_FRACTION_BITS + exponent)) - 1
+    return bits, LEAST_SHIFT + exponent

@@ -1,4 +1,4 @@
-"""The sizes at which OpenCV searches a frame, and its bit-exact bilinear scaling to them."""
+"""The sizes at which OpenCV searches a frame, and where each one's pixels lie in the frame."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from woodlot_hw.format.cascades import BLEND_BITS, PLACE_FRACTION_BITS
@@ -69,9 +68,9 @@ class Level(NamedTuple):
 def plan(frame: tuple[int, int], window: tuple[int, int], search: Search) -> list[Level]:
     """The levels to search, for a frame and a window of these widths and heights."""
     levels: list[Level] = []
-    stripes = 0
-    for scale in _scales(frame, window, search):
-        width, height = scaled(frame, divisor=scale)
+    scales, stripes = _scales(frame, window, search), 0
+    sizes = scaled(frame, divisor=scales[:, np.newaxis]).tolist()
+    for scale, (width, height) in zip(scales, sizes, strict=True):
         columns, places = width - window[0] + 1, height - window[1] + 1
         if min(columns, places) < 1:
             break
@@ -84,64 +83,34 @@ def plan(frame: tuple[int, int], window: tuple[int, int], search: Search) -> lis
     return levels
 
 
-def scaled(size: Any, *, factor: Any = 1, divisor: Any = 1) -> Any:
+def scaled(size: Any, *, factor: Any = 1, divisor: Any = 1) -> NDArray[np.int64]:
     """Lengths scaled in float32 and rounded half to even, as OpenCV's are."""
     lengths = np.asarray(size, np.float32) * np.float32(factor) / np.float32(divisor)
-    return np.rint(lengths).astype(np.int64).tolist()
+    return np.rint(lengths).astype(np.int64)
 
 
-def _scales(frame: tuple[int, int], window: tuple[int, int], search: Search) -> list[np.float32]:
-    scales, factor = [], 1.0
+def _scales(frame: tuple[int, int], window: tuple[int, int], search: Search) -> NDArray[np.float32]:
+    factors, factor = [], 1.0
     while round(window[0] * factor) <= frame[0] and round(window[1] * factor) <= frame[1]:
-        scales.append(np.float32(factor))
-        factor *= search.scale_factor
+        factors.append(factor)
+        factor *= float(search.scale_factor)
+    scales = np.array(factors, np.float32)
     least = np.array(search.min_size or (0, 0), float)
     most = search.max_size if search.max_size and all(search.max_size) else frame
-    sizes = np.array([scaled(window, factor=scale) for scale in scales]).reshape(-1, 2)
+    sizes = scaled(window, factor=scales[:, np.newaxis])
     wanted: Any = ((least <= sizes) & (sizes <= most)).all(axis=1)
-    if scales and not wanted.any():
-        return [scales[((sizes - least) ** 2).sum(axis=1).argmin()]]
-    return [scale for scale, is_wanted in zip(scales, wanted, strict=True) if is_wanted]
+    if factors and not wanted.any():
+        # OpenCV then searches the one size that is nearest to the least.
+        return scales[[((sizes - least) ** 2).sum(axis=1).argmin()]]
+    return scales[wanted]
 
 
 def axis(source: int, length: int) -> Axis:
     """Shrink ``source`` pixels to ``length``, centre on centre."""
-    one, ratio = 1 << PLACE_FRACTION_BITS, Fraction(source, length)
-    start = round((ratio - 1) / 2 * one)
+    one = 1 << PLACE_FRACTION_BITS
+    start = round((source - length) * one / (2 * length))
     if length % (1 << BLEND_BITS) == 0:
         # Only here can a weight lie halfway, and then OpenCV's inexact ratio tips it.
-        inexact = 1 / (length / source)
+        ratio, inexact = Fraction(source, length), 1 / (length / source)
         start += (inexact > ratio) - (inexact < ratio)
-    return Axis(length, start, round(ratio * one))
-
-
-def resize(frame: NDArray[np.uint8], x: Axis, y: Axis) -> NDArray[np.uint8]:
-    """What ``cv2.resize`` gives with ``INTER_LINEAR_EXACT``."""
-    return _blend(frame, _places(x), _places(y))
-
-
-def _places(along: Axis) -> NDArray[np.int64]:
-    """Each pixel's place in the frame, rounded half to even to ``BLEND_BITS`` of fraction."""
-    places, dropped = (
-        along.start + along.pitch * np.arange(along.length),
-        PLACE_FRACTION_BITS - BLEND_BITS,
-    )
-    return (places + (1 << dropped - 1) - 1 + (places >> dropped & 1)) >> dropped
-
-
-@njit(cache=True, nogil=True)
-def _blend(
-    frame: NDArray[np.uint8], xs: NDArray[np.int64], ys: NDArray[np.int64]
-) -> NDArray[np.uint8]:
-    whole, (height, width) = 1 << BLEND_BITS, frame.shape
-    level, line = np.empty((len(ys), len(xs)), np.uint8), np.zeros(width + 1, np.int32)
-    for row, y in enumerate(ys):
-        top, lower = y >> BLEND_BITS, y & whole - 1
-        above, below = frame[top], frame[min(top + 1, height - 1)]
-        for x in range(width):
-            line[x] = above[x] * (whole - lower) + below[x] * lower
-        for column, x in enumerate(xs):
-            left, right = x >> BLEND_BITS, x & whole - 1
-            total = line[left] * (whole - right) + line[left + 1] * right
-            level[row, column] = (total + whole * whole // 2) >> 2 * BLEND_BITS
-    return level
+    return Axis(length, start, round(source * one / length))

@@ -1,173 +1,172 @@
-"""Slide a cascade's window over one level of the pyramid."""
+"""Slide a cascade's window over one level of the pyramid.
 
-import math
-from typing import Any, NamedTuple
+While many windows are left, each split is worked out for a whole run of them, in loops that the
+processor does in vectors. The few that last are then taken through the other stages one by one.
+"""
+
+from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from woodlot_hw.format.cascades import NORM_FRACTION_BITS, THRESHOLD_FRACTION_BITS, Shape
+from woodlot_hw.format.cascades import Shape
 from woodlot_hw.format.records import pick
 
-from ..alignment import wide
 from .cascade import END, Quantised
-from .shapes import CORNERS, corners
+from .integrals import CHECKERED, WEIGHT, fill_values, integrate, norm_at, probes, unsigned
 
-#: A threshold times a norm has this many fraction bits.
-BOUND_BITS = NORM_FRACTION_BITS + THRESHOLD_FRACTION_BITS
-#: A *probe* is the offsets of a shape's corners in the integrals, and then these.
-WEIGHT, CHECKERED = CORNERS, CORNERS + 1
-_THRESHOLD, _CHILDREN, _LOSSES = CORNERS + 2, CORNERS + 3, CORNERS + 5
-#: An index that Numba need not check for being negative.
-_index: Any = np.uint64
-
-
-class Found(NamedTuple):
-    """The x and y of each hit, and the work that it took to find them."""
-
-    hits: NDArray[np.int64]
-    windows: int
-    trees: int
+#: A split's row is its probe and then these. The last two are pairs, left first.
+_THRESHOLD, _SHIFT, _CHILDREN, _LOSSES = (CHECKERED + n for n in (1, 2, 3, 5))
+#: About so many windows make a run, whose sums stay in the processor's cache.
+_RUN = 1024
+#: One window alone costs about as much as this many in a run.
+_ALONE = 24
 
 
 class Scanner:
-    """Searches levels of up to ``width`` by ``height`` pixels for one cascade."""
+    """Searches levels for one cascade."""
 
-    def __init__(self, cascade: Quantised, width: int, height: int) -> None:
-        self._cascade, self._size = cascade, (height + 1, width + 1)
-        columns = probes(cascade.shapes, *self._size), cascade.thresholds[:, np.newaxis]
-        self._splits = np.hstack([*columns, cascade.children, cascade.losses]).astype(np.int32)
+    def __init__(self, cascade: Quantised) -> None:
+        self._tilted = bool(pick(Shape, "tilted", cascade.shapes).any())
+        self._window = cascade.width, cascade.height, cascade.contrast
+        columns = cascade.thresholds, cascade.shifts, cascade.children, cascade.losses
+        splits = np.column_stack([probes(cascade.shapes, cascade.width), *columns]).astype(np.int32)
+        self._stages = splits, cascade.roots, np.append(0, cascade.ends), cascade.ceilings
 
     def scan(
         self, level: NDArray[np.uint8], rows: int, step: int, *, skipping: bool = True
-    ) -> Found:
-        """Try ``rows`` rows. With ``skipping``, a failure in stage 0 rules out the next window."""
-        cascade = self._cascade
-        sums, squares = np.zeros((2, *self._size), np.int32), np.zeros(self._size, np.int64)
-        integrate(level, sums, squares)
-        window = cascade.width, cascade.height, cascade.contrast
-        stages = cascade.roots, cascade.ends, cascade.ceilings
-        columns = level.shape[1] - cascade.width + 1
-        grid = columns, rows, step, skipping
-        settings: Any = *window, *stages, *grid
-        return Found(*_scan(sums.ravel(), squares, self._splits, *settings))
+    ) -> NDArray[np.int64]:
+        """The x and y of each hit in ``rows`` rows of windows, which are ``step`` apart.
 
-
-def probes(shapes: NDArray[np.int64], rows: int, pitch: int) -> NDArray[np.int64]:
-    """How to read shapes from an upright and a tilted integral, each of (rows, pitch) entries."""
-    x, y = corners(shapes)
-    planes = pick(Shape, "tilted", shapes)[:, np.newaxis] * rows
-    factors = [pick(Shape, name, shapes) for name in ("weight", "checkered")]
-    return np.column_stack([(planes + y) * pitch + x, *factors])
-
-
-@njit(cache=True, nogil=True)
-def integrate(
-    level: NDArray[np.uint8], sums: NDArray[np.int32], squares: NDArray[np.int64]
-) -> None:
-    """Fill zeroed arrays with the upright and the tilted integral, and that of the squares.
-
-    The tilted one is the difference of two sums of row prefixes, one along each diagonal. That is
-    the textbook's plus terms that are constant along diagonals, which every rectangle cancels.
-    """
-    height, width = level.shape
-    rising, falling = np.zeros(width + height + 1, np.int32), np.zeros(width + height + 1, np.int32)
-    for y in range(height):
-        prefix = prefix_of_squares = 0
-        for x in range(width + 1):
-            falling[x - y + height] += prefix
-            if x:
-                pixel = wide(level[y, x - 1])
-                prefix += pixel
-                prefix_of_squares += pixel * pixel
-            rising[x + y] += prefix
-            sums[0, y + 1, x] = sums[0, y, x] + prefix
-            sums[1, y + 1, x] = rising[x + y] - falling[x - y + height]
-            squares[y + 1, x] = squares[y, x] + prefix_of_squares
-
-
-@njit(cache=True, inline="always")
-def norm_at(
-    sums: NDArray[np.int32],
-    squares: NDArray[np.int64],
-    x: int,
-    y: int,
-    width: int,
-    height: int,
-    contrast: int,
-) -> int:
-    """The norm of a window, or zero if it is flat. ``sums`` is flattened."""
-    left, right, top, bottom = x + 1, x + width - 1, y + 1, y + height - 1
-    above, below = top * squares.shape[1], bottom * squares.shape[1]
-    total = np.int32(
-        sums[above + left] - sums[above + right] - sums[below + left] + sums[below + right]
-    )
-    power = (
-        squares[top, left] - squares[top, right] - squares[bottom, left] + squares[bottom, right]
-    )
-    squared = (width - 2) * (height - 2) * power - np.int64(total) * total
-    # Below 2 ** 52, the floor of a float64's root is that of the true root.
-    return int(math.sqrt(squared << 2 * NORM_FRACTION_BITS)) if squared >= contrast else 0
-
-
-@njit(cache=True, inline="always")
-def value_at(sums: NDArray[np.int32], at: int, table: NDArray[np.int32], row: Any) -> Any:
-    """The value of the probe in a row of ``table``, for the window at offset ``at``."""
-
-    def corner(number: int) -> Any:
-        return sums[_index(at + table[row, number])]
-
-    inner = corner(4) - corner(5) - corner(6) + corner(7)
-    if table[row, CHECKERED]:
-        inner += corner(0) - corner(8) - corner(9) + corner(4)
-    # The integrals of a large photograph wrap, and their differences with them.
-    return np.int32(inner * table[row, WEIGHT] - (corner(0) - corner(1) - corner(2) + corner(3)))
+        With ``skipping``, a window that fails stage 0 rules out the next.
+        """
+        sums, squares = integrate(level, self._tilted)
+        return _scan(sums, squares, self._window, self._stages, rows, step, skipping)
 
 
 @njit(cache=True, nogil=True)
 def _scan(
-    sums: NDArray[np.int32],
-    squares: NDArray[np.int64],
-    splits: NDArray[np.int32],
-    width: int,
-    height: int,
-    contrast: int,
-    roots: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    ceilings: NDArray[np.int64],
-    columns: int,
-    rows: int,
-    step: int,
-    skipping: bool,
-) -> tuple[NDArray[np.int64], int, int]:
-    hits = np.empty((rows * columns, 2), np.int64)
-    count = windows = trees = 0
-    for y in range(0, rows * step, step):
-        x = 0
-        while x < columns:
-            at, norm = (
-                y * squares.shape[1] + x,
-                norm_at(sums, squares, x, y, width, height, contrast),
-            )
-            stage = tree = 0
-            while norm and stage < len(ends):
-                room, end = ceilings[stage], ends[stage]
-                while room > 0 and tree < end:
-                    split = roots[_index(tree)]
-                    while split != END:
-                        row = _index(split)
-                        bound = splits[row, _THRESHOLD] * norm >> BOUND_BITS
-                        side = _index(value_at(sums, at, splits, row) > bound)
-                        room -= splits[row, _index(_LOSSES) + side]
-                        split = splits[row, _index(_CHILDREN) + side]
-                    tree += 1
-                if room <= 0:
-                    break
-                stage += 1
-            windows, trees = windows + 1, trees + tree
-            if norm and stage == len(ends):
-                hits[count, 0], hits[count, 1] = x, y
-                count += 1
-            x += 2 * step if skipping and norm and len(ends) > stage == 0 else step
-    return hits[:count].copy(), windows, trees
+    sums: Any, squares: Any, window: Any, stages: Any, rows: int, step: int, skipping: bool
+) -> NDArray[np.int64]:
+    splits, roots, starts, ceilings = stages
+    entries, offsets, pitch = _side_by_side(sums, window, step)
+    columns = (sums.shape[2] - 1 - window[0]) // step + 1
+    hits, found = np.empty((rows * columns, 2), np.int64), 0
+    band = _RUN // pitch + 1
+    scratch, pending = np.empty((3, band * pitch), np.int32), np.empty(len(splits) + 1, np.int64)
+    for top in range(0, rows, band):
+        # A window that is flat, has failed or lies beyond its row has a norm of zero.
+        height, run = min(band, rows - top), entries[top * pitch :]
+        norms = np.zeros((height - 1) * pitch + columns, np.int32)
+        for row in range(height):
+            for column in range(columns):
+                norm = norm_at(sums, squares, column * step, (top + row) * step, window)
+                norms[unsigned(row * pitch + column)] = norm
+        # Stay with the whole run while the stages so far say that it is the cheaper way.
+        stage, sweeps, left = 0, 0, 0
+        while stage < len(ceilings) and left * _ALONE * starts[stage] >= len(norms) * sweeps:
+            trees, losses = roots[starts[stage] : starts[stage + 1]], scratch[0]
+            sweeps += _walk_run(run, offsets, splits, trees, norms, scratch, pending)
+            if skipping and stage == 0:
+                for n in range(len(norms) - 1):
+                    fails = (norms[n] != 0) & (losses[n] >= ceilings[0])
+                    norms[n + 1] *= not fails
+            left = 0
+            for n in range(len(norms)):
+                norms[n] *= losses[n] < ceilings[stage]
+                left += norms[n] != 0
+            stage += 1
+        for n in range(len(norms)):
+            if norms[n] and _passes(run, offsets, stages, stage, n, norms[n]):
+                hits[found, 0], hits[found, 1] = n % pitch * step, (top + n // pitch) * step
+                found += 1
+    return hits[:found].copy()
+
+
+@njit(cache=True, nogil=True)
+def _side_by_side(sums: Any, window: Any, step: int) -> tuple[Any, Any, int]:
+    """Deal the sums into planes in which windows that are ``step`` apart are neighbours.
+
+    Returns the planes, where each corner of the first window is, and the entries in a row.
+    """
+    height, kinds, width = sums.shape
+    # A spare entry ends each row, so that no row's first window comes right after another.
+    rows, pitch = -(-height // step), (width - 1) // step + 2
+    planes = np.zeros((step, kinds, step, rows, pitch), np.int32)
+    offsets = np.zeros((window[1] + 1, 2, window[0] + 1), np.uint64)
+    for y in range(height):
+        for kind in range(kinds):
+            for phase in range(step):
+                source, target = sums[y, kind], planes[y % step, kind, phase, y // step]
+                start = (((y % step * kinds + kind) * step + phase) * rows + y // step) * pitch
+                for n, x in enumerate(range(phase, width, step)):
+                    target[unsigned(n)] = source[unsigned(x)]
+                if y <= window[1]:
+                    for n, x in enumerate(range(phase, window[0] + 1, step)):
+                        offsets[y, kind, x] = start + n
+    return planes.ravel(), offsets.ravel(), pitch
+
+
+@njit(cache=True, nogil=True)
+def _walk_run(
+    run: Any, offsets: Any, splits: Any, trees: Any, norms: Any, scratch: Any, pending: Any
+) -> int:
+    """Put each window's loss in ``scratch[0]``, and count the splits that were worked out.
+
+    A split below a root is worked out for every window too, but counts only for those at it.
+    """
+    losses, nexts, values, sweeps = scratch[0], scratch[1], scratch[2, : len(norms)], 0
+    losses[:] = 0
+    for root in trees:
+        pending[0], waiting = root, 1
+        while waiting:
+            waiting, sweeps = waiting - 1, sweeps + 1
+            split = pending[waiting]
+            fill_values(run, offsets, splits, split, values)
+            threshold, shift = splits[split, _THRESHOLD], splits[split, _SHIFT] & 63
+            left, right = splits[split, _CHILDREN], splits[split, _CHILDREN + 1]
+            left_loss, right_loss = splits[split, _LOSSES], splits[split, _LOSSES + 1]
+            if split == root and left == right == END:
+                for n in range(len(norms)):
+                    goes_left = values[n] <= np.int32(threshold * norms[n] >> shift)
+                    losses[n] += left_loss if goes_left else right_loss
+                continue
+            reached = False
+            for n in range(len(norms)):
+                goes_left = values[n] <= np.int32(threshold * norms[n] >> shift)
+                is_here = (split == root) | (nexts[n] == split)
+                losses[n] += (left_loss if goes_left else right_loss) * is_here
+                nexts[n] = (left if goes_left else right) if is_here else nexts[n]
+                reached |= is_here
+            for child in (left, right):
+                if child != END and reached:
+                    pending[waiting], waiting = child, waiting + 1
+    return sweeps
+
+
+@njit(cache=True, nogil=True)
+def _passes(run: Any, offsets: Any, stages: Any, first: int, at: int, norm: int) -> bool:
+    """Whether one window passes every stage from ``first`` on."""
+    splits, roots, starts, ceilings = stages
+
+    def corner(row: Any, number: int) -> Any:
+        return run[unsigned(at + offsets[unsigned(splits[row, number])])]
+
+    for stage in range(first, len(ceilings)):
+        room = ceilings[stage]
+        for tree in range(starts[stage], starts[stage + 1]):
+            split = roots[unsigned(tree)]
+            while split != END:
+                row = unsigned(split)
+                inner = corner(row, 4) - corner(row, 5) - corner(row, 6) + corner(row, 7)
+                if splits[row, CHECKERED]:
+                    inner += corner(row, 0) - corner(row, 8) - corner(row, 9) + corner(row, 4)
+                outer = corner(row, 0) - corner(row, 1) - corner(row, 2) + corner(row, 3)
+                bound = splits[row, _THRESHOLD] * norm >> splits[row, _SHIFT]
+                side = unsigned(np.int32(inner * splits[row, WEIGHT] - outer) > bound)
+                room -= splits[row, unsigned(_LOSSES) + side]
+                split = splits[row, unsigned(_CHILDREN) + side]
+        if room <= 0:
+            return False
+    return True

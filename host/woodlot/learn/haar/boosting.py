@@ -9,16 +9,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from woodlot_hw.format.cascades import NORM_FRACTION_BITS, THRESHOLD_FRACTION_BITS
+from woodlot_hw.format.cascades import NORM_FRACTION_BITS
 
-from ...features.haar.cascade import Node, Stage
-from ...features.haar.windows import BOUND_BITS
+from ...features.haar.cascade import THRESHOLD_RANGE, Node, Stage, quantise_threshold
 from .patches import BINS, Patches
 
 #: Leaves are multiples of this, so that their sums are exact in OpenCV and in an image alike.
 _LEAF_STEP = 2.0**-12
-#: Thresholds are multiples of the image's step, and within this they are float32s as well.
-_MOST_THRESHOLD = (1 << 24) - 1
+_MOST_THRESHOLD = THRESHOLD_RANGE - 1
 #: The lightest patches, with this share of the weight, have no say in which features are tried.
 _TRIMMED = 0.01
 #: The features that do best in bins are tried at every threshold.
@@ -106,13 +104,13 @@ class Booster:
             leaf = math.copysign(1, mean) if self._targets.discrete else _rounded(mean)
             answers[members] = leaf
             return leaf
-        _, shape, fixed = max(
+        _, shape, threshold = max(
             self._best_split(shape, members) for shape in self._finalists(members)
         )
-        bounds = fixed * self._patches.norms[members] >> BOUND_BITS
-        left = self._patches.values(shape)[members] <= bounds
+        bits, shift = quantise_threshold(threshold)
+        left = (self._patches.values(shape) <= bits * self._patches.norms >> shift)[members]
         sides = (self._grow(members[side], depth + 1, answers) for side in (left, ~left))
-        return Node(shape, fixed / 2**THRESHOLD_FRACTION_BITS, *sides)
+        return Node(shape, threshold, *sides)
 
     def _finalists(self, members: NDArray[np.intp]) -> list[int]:
         lightest_first = members[np.argsort(self._weights[members], kind="stable")]
@@ -123,19 +121,18 @@ class Booster:
         ranking = np.argsort(-np.concatenate(list(gains)), kind="stable")
         return self._shapes[ranking[:_FINALISTS]].tolist()
 
-    def _best_split(self, shape: int, members: NDArray[np.intp]) -> tuple[float, int, int]:
-        """The gain of the best threshold, the shape, and that threshold in fixed point."""
-        values = (self._patches.values(shape) / self._patches.norms)[
-            members
-        ] * 2**NORM_FRACTION_BITS
+    def _best_split(self, shape: int, members: NDArray[np.intp]) -> tuple[float, int, float]:
+        """The gain of the best threshold, the shape, and that threshold."""
+        norms = self._patches.norms[members] / 2**NORM_FRACTION_BITS
+        values = self._patches.values(shape)[members] / norms
         order = np.argsort(values, kind="stable")
         values, members = values[order], members[order]
         weights = np.cumsum(self._weights[members])
         sums = np.cumsum((self._weights * self._signs)[members])
         gains = _gain(sums, weights, sums[-1], weights[-1], self._targets.discrete)
         best = np.where(np.diff(values) > 0, gains[:-1], -1).argmax()
-        fixed = round((values[best] + values[best + 1]) / 2 * 2**THRESHOLD_FRACTION_BITS)
-        return gains[best], shape, min(max(fixed, -_MOST_THRESHOLD), _MOST_THRESHOLD) or 1
+        between = np.clip(values[best : best + 2].mean(), -_MOST_THRESHOLD, _MOST_THRESHOLD)
+        return gains[best], shape, float(np.float32(between))
 
 
 def _rounded(leaf: float) -> float:

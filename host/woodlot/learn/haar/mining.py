@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from ...data.photos import read_grey, shrink
 from ...features.haar.cascade import Quantised
-from ...features.haar.pyramid import Search, plan, resize
+from ...features.haar.pyramid import Search, plan
+from ...features.haar.resizing import resize
 from ...features.haar.windows import Scanner
 
 #: A background is scaled down to at most this many pixels, so that a large one costs no more.
@@ -33,7 +34,7 @@ def survivors(cascade: Quantised, patches: NDArray[np.uint8]) -> NDArray[np.bool
     """Which of (count, height, width) patches pass a cascade."""
     count, height, width = patches.shape
     column = patches.reshape(count * height, width)
-    hits = Scanner(cascade, width, len(column)).scan(column, count, height).hits
+    hits = Scanner(cascade).scan(column, count, height)
     return np.isin(np.arange(count), hits[:, 1] // height)
 
 
@@ -51,9 +52,11 @@ def mine(
     found = [np.empty((0, cascade.height, cascade.width), np.uint8)]
     order, hits, windows = random.permutation(len(backgrounds)), 0, 0
     for turns, first in product(range(4), range(0, len(order), _VARIETY)):
-        batch = [backgrounds[number] for number in order[first : first + _VARIETY]]
+        numbers = order[first : first + _VARIETY]
+        # Files are read in this thread, since reading changes the process's warning filters.
+        batch = (read_grey(backgrounds[number]) for number in numbers)
         search = partial(_search, cascade, turns, wanted)
-        for patches, passed, tried in threads.map(search, batch, random.spawn(len(batch))):
+        for patches, passed, tried in threads.map(search, batch, random.spawn(len(numbers))):
             found.append(patches)
             hits, windows = hits + passed, windows + tried
         if sum(map(len, found)) >= wanted:
@@ -62,22 +65,27 @@ def mine(
 
 
 def _search(
-    cascade: Quantised, turns: int, wanted: int, background: Any, random: np.random.Generator
+    cascade: Quantised,
+    turns: int,
+    wanted: int,
+    grey: NDArray[np.uint8],
+    random: np.random.Generator,
 ) -> tuple[NDArray[np.uint8], int, int]:
     """At most ``wanted`` of one background's hits, the number of them all, and of its windows."""
-    grey, window = np.rot90(read_grey(background), turns).copy(), (cascade.width, cascade.height)
+    grey, window = np.rot90(grey, turns).copy(), (cascade.width, cascade.height)
     if grey.size > _MOST_PIXELS:
         ratio = math.sqrt(_MOST_PIXELS / grey.size)
         grey = shrink(grey, math.ceil(grey.shape[1] * ratio), math.ceil(grey.shape[0] * ratio))
     size = grey.shape[1], grey.shape[0]
-    scanner, windows = Scanner(cascade, *size), 0
+    scanner, windows = Scanner(cascade), 0
     views, places = [], [np.empty((0, 3), np.int64)]
     for number, level in enumerate(plan(size, window, _SIZES)):
         pixels = resize(grey, level.x, level.y)
-        found = scanner.scan(pixels, level.y.length - cascade.height + 1, 1, skipping=False)
+        rows = level.y.length - cascade.height + 1
+        found = scanner.scan(pixels, rows, 1, skipping=False)
         views.append(np.lib.stride_tricks.sliding_window_view(pixels, window[::-1]))
-        places.append(np.column_stack([np.full(len(found.hits), number), found.hits]))
-        windows += found.windows
+        places.append(np.column_stack([np.full(len(found), number), found]))
+        windows += rows * level.columns
     hits = np.concatenate(places)
     chosen = hits[random.choice(len(hits), min(wanted, len(hits)), replace=False)]
     patches = [views[number][y, x] for number, x, y in chosen.tolist()]
