@@ -39,6 +39,12 @@ def extents(shapes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.in
     )
 
 
+def pixels_in(shapes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many pixels each shape covers."""
+    wide, high = extents(shapes)
+    return wide * high << pick(Shape, "tilted", shapes)
+
+
 def fit_within(shapes: NDArray[np.int64], width: int, height: int) -> NDArray[np.bool_]:
     """Whether each shape lies inside a window."""
     x, y, tilted = (pick(Shape, name, shapes) for name in ("x", "y", "tilted"))
@@ -49,11 +55,9 @@ def fit_within(shapes: NDArray[np.int64], width: int, height: int) -> NDArray[np
 def detector_needs(image: "Image", config: EngineConfig) -> list[tuple[str, int, int]]:
     """Of each thing that a detector has: its name, the cascade's need, and the room."""
     window, shapes = aperture(image), table(image, Table.SHAPES)
-    wide, high = extents(shapes)
-    pixels = wide * high << pick(Shape, "tilted", shapes)
     rows = cascades.MAX_TILTED_HEIGHT if window.tilted else cascades.MAX_HEIGHT
     return [
         ("features", len(shapes), config.features),
         ("rows in a window", window.height, rows),
-        ("pixels in a feature", int(pixels.max()), cascades.MAX_RECTANGLE),
+        ("pixels in a feature", int(pixels_in(shapes).max()), cascades.MAX_RECTANGLE),
     ]

@@ -2,17 +2,21 @@
 
 import json
 import struct
+import threading
 
 import cv2
 import numpy as np
 import pytest
 import skimage.data
-from photos import golden, opencv_boxes, photo
+from photos import golden, opencv_boxes, path_of, photo
+from PIL import Image
 
 import woodlot
 from woodlot.cli import main
 from woodlot.data.cascade_xml import read_cascade
+from woodlot.image.capacity import shortfalls
 from woodlot.learn.haar.boosting import Booster
+from woodlot_hw.boards import BOARDS
 
 FACES, OTHERS = np.split((skimage.data.lfw_subset() * 255).round().astype(np.uint8), 2)
 BACKGROUNDS = [photo(name, (150, 110)) for name in ("coffee.png", "china.jpg", "chelsea.png")]
@@ -68,6 +72,35 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     assert len(stages) == 4
     with pytest.raises(woodlot.ModelError, match="other settings"):
         trained(checkpoint=path, max_depth=2)
+    with pytest.raises(woodlot.ModelError, match="already has 3 stages"):
+        trained(checkpoint=path, n_stages=2)
+    assert trained(checkpoint=path, max_trees=np.int64(100)).cascade_ == unbroken.cascade_
+
+
+@pytest.mark.parametrize(
+    ("size", "window"), [((64, 128), None), ((200, 20), None), ((64, 30),) * 2]
+)
+def test_what_is_trained_on_tall_or_wide_objects_fits_the_nexys4(size, window):
+    positives = [cv2.resize(face, size) for face in FACES[:40]]
+    model = woodlot.HaarCascade(**QUICK | {"n_stages": 1, "window": window, "kinds": ("x4",)})
+    image, board = (
+        woodlot.compile(model.fit(positives, BACKGROUNDS)),
+        BOARDS["nexys4"].with_vision(),
+    )
+    assert not shortfalls(image, board.config.engine, board.model_bytes)
+
+
+def test_background_files_are_read_in_one_thread(monkeypatch):
+    # Otherwise the threads restore one another's warning filters, and leave warnings off for good.
+    readers, open_file = set(), Image.open
+
+    def note_and_open(*arguments, **options):
+        readers.add(threading.current_thread())
+        return open_file(*arguments, **options)
+
+    monkeypatch.setattr(Image, "open", note_and_open)
+    woodlot.HaarCascade(**QUICK | {"n_stages": 1}).fit(FACES, [path_of("page.png")])
+    assert readers == {threading.current_thread()}
 
 
 def test_the_command_trains_alike_from_a_folder_and_from_a_vec_file(tmp_path, capsys):
@@ -75,6 +108,8 @@ def test_the_command_trains_alike_from_a_folder_and_from_a_vec_file(tmp_path, ca
         (tmp_path / folder).mkdir()
         for number, picture in enumerate(pictures):
             cv2.imwrite(str(tmp_path / folder / f"{number:03}.png"), picture)
+    (tmp_path / "faces/.thumbnails").mkdir()
+    cv2.imwrite(str(tmp_path / "faces/.thumbnails/0.png"), OTHERS[0])
     records = b"".join(b"\0" + face.astype("<i2").tobytes() for face in FACES)
     (tmp_path / "faces.vec").write_bytes(struct.pack("<iihh", 100, 625, 0, 0) + records)
 

@@ -5,7 +5,6 @@ import os
 import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,17 +12,19 @@ from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
+from woodlot_hw.format.cascades import MAX_RECTANGLE
 from woodlot_hw.format.nodes import MAX_OUTPUTS
 from woodlot_hw.progress import progress
 
 from ...data.cascade_xml import read_cascade, to_xml
-from ...data.photos import read_grey
 from ...errors import DataError, ModelError
 from ...features.haar.cascade import Cascade, Quantised, quantise
 from ...features.haar.shapes import KINDS, every_shape
 from ...files import write_whole
+from ...image.cascades import pixels_in
 from .boosting import Boosted, Booster, Targets
-from .examples import listed, to_patches, with_jitter
+from .checkpoint import Checkpoint
+from .examples import Backgrounds, gather_backgrounds, to_patches, with_jitter
 from .mining import mine, survivors
 from .patches import Patches
 
@@ -60,7 +61,8 @@ class HaarCascade(BaseEstimator):
     boost
         ``"gentle"`` or ``"discrete"`` AdaBoost, over trees of ``max_depth``.
     window
-        A width and a height. By default it has the positives' proportions and at most 576 pixels.
+        A width and a height. By default it has the positives' proportions, at most about 576
+        pixels, and a size that the detector takes.
     kinds
         The names of the kinds of feature, from ``woodlot.features.haar.shapes.KINDS``; all 14 if
         None. Each stage draws ``n_features`` of them afresh.
@@ -137,40 +139,35 @@ class HaarCascade(BaseEstimator):
         up half of each stage's negatives, for as long as they pass.
         """
         self._check_settings()
-        objects = to_patches(positives, self.window and (self.window[0], self.window[1]))
+        objects = to_patches(positives, self.window)
         objects = with_jitter(objects, self.n_jittered, self.random_state)
         height, width = objects.shape[1:]
-        digest, photos, scraps = hashlib.sha256(objects.tobytes()), [], []
-        for background in listed(backgrounds):
-            grey = read_grey(background)
-            digest.update(grey.tobytes())
-            if grey.shape == (height, width):
-                scraps.append(grey)
-            else:
-                photos.append(background)
-        patches = np.array(scraps, np.uint8).reshape(-1, height, width)
-        mark = self._mark(digest, (width, height))
-        cascade = self._resume(mark) or Cascade(width, height, ())
+        shapes, scenery = (
+            self._shapes(width, height),
+            gather_backgrounds(backgrounds, width, height),
+        )
+        cascade, checkpoint = Cascade(width, height, ()), None
+        if self.checkpoint:
+            checkpoint = Checkpoint(self.checkpoint, self._fingerprint(objects, scenery, shapes))
+            if saved := checkpoint.load(self.n_stages):
+                cascade = saved
+                self._say(f"resuming after stage {len(saved.stages)} from {self.checkpoint}")
 
-        kinds = [KINDS[name] for name in self.kinds or KINDS]
-        shapes = np.concatenate([every_shape(kind, width, height) for kind in kinds])
-        if not len(shapes):
-            raise ModelError(f"no feature of these kinds fits in a window of {width} x {height}")
         with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
             while len(cascade.stages) < self.n_stages:
                 number, so_far = len(cascade.stages) + 1, quantise(cascade)
                 # A generator for each stage makes a resumed training end as an unbroken one does.
                 random = np.random.default_rng([self.random_state, number])
                 with progress(f"Stage {number} of {self.n_stages}", 1) as advance:
-                    negatives = self._negatives(so_far, patches, photos, random, threads)
+                    negatives = self._negatives(so_far, scenery, random, threads)
                     if not len(negatives):
                         break
                     drawn = random.permutation(shapes)[: self.n_features]
                     kept = objects[survivors(so_far, objects)]
                     boosted = self._booster(kept, negatives, drawn, threads).boost(advance)
                 cascade = Cascade(width, height, (*cascade.stages, boosted.stage))
-                if self.checkpoint:
-                    write_whole(self.checkpoint, to_xml(cascade, mark))
+                if checkpoint:
+                    checkpoint.save(cascade)
                 self._describe(number, boosted, len(kept), len(negatives))
         self.cascade_ = cascade
         return self
@@ -189,39 +186,36 @@ class HaarCascade(BaseEstimator):
         sides = np.asarray((0, 0) if self.window is None else self.window)
         if sides.shape != (2,) or sides.dtype.kind != "i":
             raise ModelError(f"window must be a width and a height, not {self.window!r}")
-        if self.n_jobs == 0:
-            raise ModelError("n_jobs must be a number of cores, or -1 for all of them, not 0")
-
-    def _mark(self, digest: Any, window: tuple[int, int]) -> str:
-        """What tells a checkpoint of this training from one of another."""
-        free = ("n_stages", "final_false_alarm", "checkpoint", "n_jobs", "verbose", "window")
-        settings = {name: value for name, value in self.get_params().items() if name not in free}
-        digest.update(repr((window, settings)).encode())
-        return f"Written by woodlot, in training {digest.hexdigest()[:16]}."
-
-    def _resume(self, mark: str) -> Cascade | None:
-        if not (self.checkpoint and Path(self.checkpoint).exists()):
-            return None
-        cascade = read_cascade(self.checkpoint)
-        if mark.encode() not in Path(self.checkpoint).read_bytes():
+        if not isinstance(self.n_jobs, Integral | None) or self.n_jobs == 0:
             raise ModelError(
-                f"{self.checkpoint} was trained on other photographs or with other settings:"
-                " delete it to start again, or name another file"
+                f"n_jobs must be a number of cores, or -1 for all, not {self.n_jobs!r}"
             )
-        self._say(f"resuming after stage {len(cascade.stages)} from {self.checkpoint}")
-        return Cascade(cascade.width, cascade.height, cascade.stages[: self.n_stages])
+
+    def _shapes(self, width: int, height: int) -> NDArray[np.int64]:
+        """The features to draw from. One too large for the detector's sums is not among them."""
+        kinds = [kind for name, kind in KINDS.items() if name in (self.kinds or KINDS)]
+        shapes = np.concatenate([every_shape(kind, width, height) for kind in kinds])
+        if not len(shapes):
+            raise ModelError(f"no feature of these kinds fits in a window of {width} x {height}")
+        return shapes[pixels_in(shapes) <= MAX_RECTANGLE]
+
+    def _fingerprint(self, objects: Any, backgrounds: Backgrounds, shapes: Any) -> str:
+        """What tells this training from one that would give other stages."""
+        numbers = (name for name in _RANGES if name not in ("n_stages", "final_false_alarm"))
+        settings = [self.boost, *(float(getattr(self, name)) for name in numbers)]
+        text = repr((objects.shape, backgrounds.digest, settings))
+        return hashlib.sha256(text.encode() + shapes.tobytes() + objects.tobytes()).hexdigest()[:16]
 
     def _negatives(
         self,
         so_far: Quantised,
-        patches: NDArray[np.uint8],
-        photos: list[Any],
+        backgrounds: Backgrounds,
         random: np.random.Generator,
         threads: Executor,
     ) -> NDArray[np.uint8]:
         """The next stage's negatives, or none if there is to be no next stage."""
-        given = random.permutation(patches[survivors(so_far, patches)])
-        mined = mine(so_far, photos, self.n_negatives, random, threads)
+        given = random.permutation(backgrounds.patches[survivors(so_far, backgrounds.patches)])
+        mined = mine(so_far, backgrounds.photos, self.n_negatives, random, threads)
         given = given[: max(self.n_negatives // 2, self.n_negatives - len(mined.patches))]
         negatives = np.concatenate([given, mined.patches])[: self.n_negatives]
         is_first = not len(so_far.ends)

@@ -1,13 +1,16 @@
 """Gather the positives and the backgrounds, in whatever form they were given."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import affine_transform
+
+from woodlot_hw.format.cascades import MAX_TILTED_HEIGHT, MAX_WINDOW
 
 from ...data.photos import find_photos, read_grey, read_vec, shrink
 from ...errors import DataError
@@ -19,7 +22,32 @@ _USUAL_SIDE = 24
 _JITTER = np.array([0.75, 0.75, 0.05, 0.07])
 
 
-def listed(photos: Any) -> list[Any]:
+class Backgrounds(NamedTuple):
+    """Photographs without the object."""
+
+    #: Those of just the window's size.
+    patches: NDArray[np.uint8]
+    #: The others, as they were given: files are read again when needed, to spare memory.
+    photos: list[Any]
+    #: A hash of all their pixels.
+    digest: str
+
+
+def gather_backgrounds(given: Any, width: int, height: int) -> Backgrounds:
+    """Read each background once, so that a bad one is refused before any training."""
+    digest, patches, photos = hashlib.sha256(), [], []
+    for photo in _listed(given):
+        grey = read_grey(photo)
+        digest.update(grey.data)
+        if grey.shape == (height, width):
+            patches.append(grey)
+        else:
+            photos.append(photo)
+    stack = np.array(patches, np.uint8).reshape(-1, height, width)
+    return Backgrounds(stack, photos, digest.hexdigest())
+
+
+def _listed(photos: Any) -> list[Any]:
     """Each photograph of a folder, a list file, an array of them or a sequence, still unread."""
     if isinstance(photos, str | os.PathLike):
         return list(find_photos(photos))
@@ -30,15 +58,17 @@ def listed(photos: Any) -> list[Any]:
 
 def to_patches(photos: Any, window: tuple[int, int] | None) -> NDArray[np.uint8]:
     """Photographs or a .vec file as (count, height, width) pixels, scaled to fill the window."""
+    window = None if window is None else (int(window[0]), int(window[1]))
     if isinstance(photos, str | os.PathLike) and Path(photos).suffix.lower() == ".vec":
         photos, window = (patches := read_vec(photos, window)), patches.shape[:0:-1]
-    photos = listed(photos)
+    photos = _listed(photos)
     if window is None:
         if not photos:
             raise DataError("there are no positives")
         height, width = np.median([read_grey(photo).shape for photo in photos[:100]], axis=0)
-        ratio = min(_USUAL_SIDE / max(height * width, 1) ** 0.5, 1)
-        window = round(width * ratio), round(height * ratio)
+        side = (width * height) ** 0.5
+        excess = max(side / _USUAL_SIDE, width / MAX_WINDOW, height / MAX_TILTED_HEIGHT, 1)
+        window = round(width / excess), round(height / excess)
     check_window(*window)
     greys = map(read_grey, photos)
     fitted = [grey if grey.shape == window[::-1] else shrink(grey, *window) for grey in greys]

@@ -26,7 +26,7 @@ class Patches:
         sums, self.norms = _integrate_each(pixels, least_contrast(self._width, height))
         # With the patches side by side, a feature is a few vector operations.
         self._entries = sums.T.ravel()
-        self._offsets = np.arange(0, sums.size, len(sums), np.uint64)
+        self._offsets = np.arange(0, sums.size, len(sums), dtype=np.uint64)
 
     def values(self, shape: int) -> NDArray[np.int32]:
         """One shape's value in every patch."""

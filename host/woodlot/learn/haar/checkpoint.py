@@ -1,0 +1,37 @@
+"""The XML file in which a training keeps the stages that it has finished."""
+
+import os
+from pathlib import Path
+
+from ...data.cascade_xml import read_cascade, to_xml
+from ...errors import ModelError
+from ...features.haar.cascade import Cascade
+from ...files import write_whole
+
+
+class Checkpoint:
+    """A file that only the training with this ``fingerprint`` may resume from, or replace."""
+
+    def __init__(self, path: str | os.PathLike[str], fingerprint: str) -> None:
+        self._path, self._mark = Path(path), f"Written by woodlot, in training {fingerprint}."
+
+    def load(self, most_stages: int) -> Cascade | None:
+        """The stages so far, or None if there is no file yet."""
+        if not self._path.exists():
+            return None
+        cascade = read_cascade(self._path)
+        if self._mark.encode() not in self._path.read_bytes():
+            raise ModelError(
+                f"{self._path} was trained on other photographs or with other settings:"
+                " delete it to start again, or name another file"
+            )
+        if len(cascade.stages) > most_stages:
+            raise ModelError(
+                f"{self._path} already has {len(cascade.stages)} stages: ask for at least as many,"
+                " or name another file"
+            )
+        return cascade
+
+    def save(self, cascade: Cascade) -> None:
+        """Replace the file in one step."""
+        write_whole(self._path, to_xml(cascade, self._mark))
