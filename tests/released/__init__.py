@@ -2,7 +2,8 @@
 
 Beside each are its inputs and the answers that the trained model itself gave. ``gestures`` is a
 GestureForest that listens to the link. ``imported`` is scikit-learn's histogram booster, with a
-category column and missing values. Both were trained on seeded random data.
+category column and missing values. ``cascade`` finds discs, with tilted features and trees of depth
+two; its frame's hits and boxes are OpenCV's. All were trained on seeded random data.
 """
 
 import json
