@@ -10,6 +10,9 @@ import sklearn.datasets
 
 import woodlot
 from woodlot.data.photos import read_grey
+from woodlot.features.haar.cascade import Cascade, Node, Stage
+from woodlot_hw.format.cascades import Cut, Shape
+from woodlot_hw.format.records import join
 
 OLD_FORMAT = Path(cv2.data.haarcascades, "haarcascade_license_plate_rus_16stages.xml")
 CASCADES = {
@@ -39,6 +42,15 @@ def photo(name, size=None):
 def portrait():
     """The astronaut's head, in 90 by 75 pixels."""
     return cv2.resize(photo("astronaut.png")[30:230, 110:350], (90, 75))
+
+
+def near_miss(value, error):
+    """A stump, and one window whose feature has this value, a share `error` off the threshold."""
+    grey = np.random.default_rng(0).integers(100, 160, (10, 10), np.uint8)
+    grey[0, :2] = max(-value, 0), max(value, 0)
+    shape = join(Shape, cell_width=1, cell_height=1, across=int(Cut.HALF), weight=2)
+    threshold = np.float32(value / (64 * grey[1:-1, 1:-1].std()) * (1 + error))
+    return Cascade(10, 10, (Stage(0.0, (Node(shape, float(threshold), 1.0, -1.0),)),)), grey
 
 
 @cache

@@ -7,7 +7,7 @@ from .. import compiler
 from ..errors import Error
 from ..learn.haar import HaarCascade
 from .detect import size
-from .output import add_json_option, report
+from .output import add_json_option, check_outputs, report
 
 _SETTINGS = {
     "n_stages": ("--stages", "the most stages"),
@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     if output.suffix != ".wlot":
         raise Error(f"the image's name must end in .wlot, and {output} does not")
+    check_outputs([output], [arguments.positives, arguments.backgrounds])
     xml, settings = output.with_suffix(".xml"), {name: vars(arguments)[name] for name in _SETTINGS}
     model = HaarCascade(window=arguments.window, checkpoint=xml, verbose=True, **settings)
     cascade = model.fit(arguments.positives, arguments.backgrounds).cascade_

@@ -18,7 +18,7 @@ from ..files import write_whole
 from ..image import Image
 from ..image.cascades import is_cascade
 from .devices import add_device_options, open_device
-from .output import add_json_option, cycles_and_time, report
+from .output import add_json_option, check_outputs, cycles_and_time, report
 
 _GREEN = (0, 255, 0)
 #: A box's outline is one pixel thick for each so many of the photograph's longer side.
@@ -60,18 +60,17 @@ def run(arguments: argparse.Namespace) -> None:
     if not is_cascade(image):
         raise ModelError(f"{arguments.image} is not a cascade: predict with it by woodlot run")
     options = {name: getattr(arguments, name) for name in Search.__dataclass_fields__}
-    Search(**options)
+    Search(**options)  # Refuses bad options before any device is started.
     photo = read_photo(arguments.photo)
     if output and output.suffix.lower() not in _DRAWN_FORMATS:
         raise Error(f"cannot draw into {output}: name a .png or a .jpg")
-    if output and output.exists() and output.samefile(arguments.photo):
-        raise Error(f"the drawing would replace {arguments.photo}: choose another file with -o")
+    check_outputs([output], [arguments.photo, Path(arguments.image)])
     with open_device(arguments, image) as device:
         found = device.detect(photo, **options)
     if output:
         write_whole(output, _drawn(photo, found.boxes, _DRAWN_FORMATS[output.suffix.lower()]))
 
-    if found.frame != photo.shape[1::-1]:
+    if found.frame != photo.size:
         print("The photograph was searched at {} x {}.".format(*found.frame), file=sys.stderr)
     figures = {
         "boxes": found.boxes.tolist(),
@@ -88,10 +87,11 @@ def run(arguments: argparse.Namespace) -> None:
     report(arguments, figures, lines)
 
 
-def _drawn(photo: NDArray[np.uint8], boxes: NDArray[np.int64], file_format: str) -> bytes:
-    picture, file = Picture.fromarray(photo).convert("RGB"), io.BytesIO()
+def _drawn(photo: Picture.Image, boxes: NDArray[np.int64], file_format: str) -> bytes:
+    picture, file = photo.convert("RGB"), io.BytesIO()
     pen, stroke = ImageDraw.Draw(picture), math.ceil(max(picture.size) / _PIXELS_A_STROKE)
     for x, y, width, height in boxes.tolist():
         pen.rectangle((x, y, x + width - 1, y + height - 1), outline=_GREEN, width=stroke)
-    picture.save(file, file_format)
+    # Each format reads its own option. A large PNG takes seconds at the usual level.
+    picture.save(file, file_format, compress_level=1, quality=90)
     return file.getvalue()

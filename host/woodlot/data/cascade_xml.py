@@ -2,6 +2,7 @@
 
 import math
 import os
+from array import array
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -18,7 +19,6 @@ from ..image.cascades import fit_within
 
 MAX_SPLITS_A_TREE = 255
 _OLD_FORMAT = "opencv-haar-classifier"
-_LARGEST = float(np.finfo(np.float32).max)
 #: Stands for a threshold just above zero.
 _TINY = float(np.finfo(np.float32).tiny)
 
@@ -77,13 +77,14 @@ def _items(parent: Element, tag: str) -> list[Element]:
 
 
 def _numbers(element: Element, count: int | None = None) -> list[float]:
+    """The float32s in an element."""
     try:
-        numbers = [float(word) for word in (element.text or "").split()]
+        numbers = array("f", map(float, (element.text or "").split())).tolist()
     except ValueError:
         numbers = [math.nan]
-    if count not in (None, len(numbers)) or not all(abs(n) <= _LARGEST for n in numbers):
+    if count not in (None, len(numbers)) or not math.isfinite(sum(numbers)):
         raise ModelError(f"a <{element.tag}> does not hold the numbers that it should")
-    return np.array(numbers, np.float32).tolist()
+    return numbers
 
 
 def _whole(number: float) -> int:
@@ -130,6 +131,7 @@ def _tree(item: Element, features: list[tuple[int, bool]]) -> Node:
             raise ModelError(f"a tree names feature {feature}, which is not there")
         (shape, negated), threshold = features[feature], numbers[4 * number + 3]
         if negated:
+            # -value < threshold is false just where value is below the next float32 up.
             above = float(np.nextafter(np.float32(-threshold), np.float32(math.inf)))
             return Node(shape, above if threshold else _TINY, follow(right), follow(left))
         return Node(shape, threshold, follow(left), follow(right))

@@ -1,6 +1,7 @@
 """Photographs, and the patches that a cascade is trained on."""
 
 import os
+import struct
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,20 +15,53 @@ from ..errors import DataError
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp", ".gif")
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP", "GIF")
-#: What ``cv2.cvtColor`` weighs red, green and blue with, in 15 bits.
-_LUMA, _LUMA_BITS = np.array([9798, 19235, 3735], np.int32), 15
-_VEC_HEADER = np.dtype([("count", "<i4"), ("pixels", "<i4"), ("unused", "<i4")])
+#: What ``cv2.cvtColor`` weighs red, green and blue with. Pillow's float32 sum of these is exact.
+_LUMA = tuple(weight / 2**15 for weight in (9798, 19235, 3735, 0))
+#: What Pillow raises for a damaged file, or for damaged EXIF data in a sound one.
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, struct.error)
+_VEC_HEADER = struct.Struct("<ii4x")
 
 
-def read_photo(photo: Any) -> NDArray[np.uint8]:
-    """A file, a PIL image or an array, as grey (rows, columns) or RGB (rows, columns, 3) bytes.
+def read_photo(photo: Any) -> Picture.Image:
+    """A file, a PIL image or a grey or RGB array, as a grey or RGB picture.
 
     It is turned upright as its EXIF data says. Transparency is ignored, as by ``cv2.imread``.
     """
-    if isinstance(photo, str | os.PathLike):
-        return _open(Path(photo))
-    if isinstance(photo, Picture.Image):
-        return _pixels(photo)
+    if not isinstance(photo, str | os.PathLike | Picture.Image):
+        return Picture.fromarray(_checked(photo))
+    name = "the photograph" if isinstance(photo, Picture.Image) else photo
+    try:
+        # Pillow warns of much that does no harm, such as a photograph of 100 megapixels.
+        with warnings.catch_warnings(action="ignore"):
+            if isinstance(photo, Picture.Image):
+                return _upright_bytes(photo)
+            with Picture.open(photo, formats=_FORMATS) as file:
+                return _upright_bytes(file)
+    except UnidentifiedImageError:
+        raise DataError(f"{name} is not a photograph that woodlot reads: use JPEG or PNG") from None
+    except Picture.DecompressionBombError:
+        raise DataError(f"{name} has too many pixels: scale it down first") from None
+    except _DAMAGE as error:
+        raise DataError(f"cannot read {name}: {getattr(error, 'strerror', '') or error}") from None
+
+
+def read_grey(photo: Any) -> NDArray[np.uint8]:
+    """A photograph's brightness, as OpenCV works it out."""
+    if isinstance(photo, np.ndarray) and photo.ndim == 2:
+        pixels = _checked(photo)
+    else:
+        picture = read_photo(photo)
+        pixels = np.asarray(picture.convert("L", _LUMA) if picture.mode == "RGB" else picture)
+    # Numba compiles anew for an array that is read-only.
+    return np.require(pixels, np.uint8, ["C", "W", "E"])
+
+
+def shrink(grey: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
+    """Resample to another size, averaging so that fine detail does not alias."""
+    return np.array(Picture.fromarray(grey).resize((width, height), Picture.Resampling.HAMMING))
+
+
+def _checked(photo: Any) -> NDArray[np.uint8]:
     pixels = np.asarray(photo)
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)):
         raise DataError(
@@ -37,47 +71,30 @@ def read_photo(photo: Any) -> NDArray[np.uint8]:
     return pixels[..., :3] if pixels.ndim == 3 else pixels
 
 
-def read_grey(photo: Any) -> NDArray[np.uint8]:
-    """A photograph's brightness, as OpenCV works it out."""
-    pixels = read_photo(photo)
-    if pixels.ndim == 3:
-        total: Any = sum(pixels[..., channel] * weight for channel, weight in enumerate(_LUMA))
-        pixels = (total + (1 << _LUMA_BITS - 1)) >> _LUMA_BITS
-    # Numba compiles anew for an array that is read-only.
-    return np.require(pixels, np.uint8, ["C", "W"])
-
-
-def shrink(grey: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
-    """Resample to another size, averaging so that fine detail does not alias."""
-    return np.array(Picture.fromarray(grey).resize((width, height), Picture.Resampling.HAMMING))
-
-
-def _open(path: Path) -> NDArray[np.uint8]:
-    try:
-        with warnings.catch_warnings(action="ignore"), Picture.open(path, formats=_FORMATS) as file:
-            return _pixels(file)
-    except UnidentifiedImageError:
-        raise DataError(f"{path} is not a photograph: use JPEG or PNG") from None
-    except (OSError, SyntaxError, ValueError, EOFError, Picture.DecompressionBombError) as error:
-        raise DataError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
-
-
-def _pixels(picture: Picture.Image) -> NDArray[np.uint8]:
+def _upright_bytes(picture: Picture.Image) -> Picture.Image:
+    # Pillow widens the 16 bits of a PGM file to 32.
+    is_deep = picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM")
+    if picture.mode in ("I", "F") and not is_deep:
+        raise DataError("its pixels have 32 bits, and so no known white: save it with 8 or 16")
     picture = ImageOps.exif_transpose(picture)
-    if picture.mode == "F":
-        raise DataError("its pixels are floating-point numbers: save it with 8 or 16 bits")
-    if picture.mode.startswith("I"):
+    if is_deep:
         # Converting would clip 16 bits to 8, not scale them.
-        return (np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8)
-    return np.asarray(picture.convert("L" if picture.mode in ("1", "L", "LA") else "RGB"))
+        return Picture.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    return picture if picture.mode == mode else picture.convert(mode)
 
 
 def find_photos(source: str | os.PathLike[str]) -> list[Path]:
     """The photographs under a folder, those that a text file lists a line each, or one alone."""
     path = Path(source)
     if path.is_dir():
-        files = (file for file in path.rglob("[!.]*") if file.suffix.lower() in SUFFIXES)
-        found = sorted(files)
+        # Hidden folders hold thumbnails and editors' copies.
+        found = sorted(
+            file
+            for file in path.rglob("*")
+            if file.suffix.lower() in SUFFIXES
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        )
     elif path.suffix.lower() in SUFFIXES:
         found = [path]
     else:
@@ -99,15 +116,12 @@ def read_vec(path: str | os.PathLike[str], window: tuple[int, int] | None) -> ND
         raw = Path(path).read_bytes()
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from None
-    header = np.frombuffer(
-        raw[: _VEC_HEADER.itemsize].ljust(_VEC_HEADER.itemsize, b"\0"), _VEC_HEADER
-    )
-    count, pixels = int(header["count"][0]), int(header["pixels"][0])
-    if min(count, pixels) < 1 or len(raw) != _VEC_HEADER.itemsize + count * (1 + 2 * pixels):
+    count, pixels = _VEC_HEADER.unpack_from(raw.ljust(_VEC_HEADER.size, b"\0"))
+    if min(count, pixels) < 1 or len(raw) != _VEC_HEADER.size + count * (1 + 2 * pixels):
         raise DataError(f"{path} is not a .vec file, or is cut short")
     width, height = window or (round(pixels**0.5),) * 2
     if width * height != pixels:
         raise DataError(f"{path} holds patches of {pixels} pixels: give a window of that area")
     record = np.dtype([("gap", "u1"), ("patch", "<i2", (height, width))])
-    patches = np.frombuffer(raw, record, offset=_VEC_HEADER.itemsize)["patch"]
+    patches = np.frombuffer(raw, record, offset=_VEC_HEADER.size)["patch"]
     return patches.clip(0, 255).astype(np.uint8)

@@ -130,7 +130,7 @@ class Device(ABC):
         """
         from .detection import Search, detect  # Only cascades need Pillow.
 
-        return detect(photo, self._window(), Search(**options), self._search)
+        return detect(photo, self._window(), checks_keywords(Search)(**options), self._search)
 
     def __enter__(self) -> Self:
         return self

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH
 
 from ..data.photos import read_grey, shrink
+from ..errors import DataError
 from ..features.haar.pyramid import Level, Search, plan
 
 
@@ -47,22 +48,24 @@ def detect(
     searcher: Callable[[NDArray[np.uint8], Sequence[Level], int], Searched],
 ) -> Detections:
     """Fit a photograph into the frame, have it searched, and give boxes in its own pixels."""
-    frame = read_grey(photo)
-    original = np.array(frame.shape[::-1])
-    size = original
-    if frame.size and (excess := (original / (FRAME_WIDTH, FRAME_HEIGHT)).max()) > 1:
-        size = np.maximum(np.rint(original / excess).astype(np.int64), 1)
-        frame = shrink(frame, *size.tolist())
-        search = replace(
-            search,
-            min_size=_shrunk(search.min_size, excess),
-            max_size=_shrunk(search.max_size, excess),
-        )
+    grey = read_grey(photo)
+    height, width = grey.shape
+    excess = max(width / FRAME_WIDTH, height / FRAME_HEIGHT)
+    if excess <= 1 or not grey.size:
+        return detect_in_frame((width, height), window, search, partial(searcher, grey))
 
-    width, height = size.tolist()
-    found = detect_in_frame((width, height), window, search, partial(searcher, frame))
+    size = _shrunk((width, height), excess)
+    least, most = (limit and _shrunk(limit, excess) for limit in (search.min_size, search.max_size))
+    if most and all(most) and (most[0] < window[0] or most[1] < window[1]):
+        raise DataError(
+            f"the photograph is searched at {size[0]} x {size[1]}, where no box is smaller than"
+            f" {round(window[0] * excess)} x {round(window[1] * excess)} of its own pixels: raise"
+            " the largest size, or crop it"
+        )
+    search = replace(search, min_size=least, max_size=most)
+    found = detect_in_frame(size, window, search, partial(searcher, shrink(grey, *size)))
     starts, ends = (
-        np.rint(corner * original / np.maximum(size, 1)).astype(np.int64)
+        np.rint(corner * (width, height) / size).astype(np.int64)
         for corner in (found.boxes[:, :2], found.boxes[:, :2] + found.boxes[:, 2:])
     )
     return replace(found, boxes=np.hstack([starts, ends - starts]))
@@ -89,9 +92,7 @@ def detect_in_frame(
     )
 
 
-def _shrunk(size: tuple[int, int] | None, excess: float) -> tuple[int, int] | None:
-    # Zero would mean that there is no limit.
-    return size and (
-        size[0] and max(round(size[0] / excess), 1),
-        size[1] and max(round(size[1] / excess), 1),
-    )
+def _shrunk(size: tuple[int, int], excess: float) -> tuple[int, int]:
+    """Zero stays zero, and nothing else becomes it: as a limit it means that there is none."""
+    width, height = (max(round(side / excess), min(side, 1)) for side in size)
+    return width, height

@@ -11,6 +11,7 @@ from woodlot_hw.format.link import Command, Mode, Status
 from ..errors import DataError, DeviceError, ModelError
 from ..image import Image
 from ..image.capacity import shortfalls
+from ..keywords import checks_keywords
 from .base import Device, Results
 from .batches import READINGS, Answers, infer
 from .identity import Identity
@@ -75,7 +76,7 @@ class LinkedDevice(Device):
         from .detection import Search, detect_in_frame
         from .frames import capture_frame
 
-        window, search = self._window(), Search(**options)
+        window, search = self._window(), checks_keywords(Search)(**options)
         capture_frame(self.link, width, height)
         return detect_in_frame((width, height), window, search, self._search_frame)
 

@@ -33,16 +33,7 @@ def astronaut():
 
 def test_boxes_are_opencvs_and_are_drawn(model, tmp_path, capsys):
     astronaut().crop((0, 0, 400, 300)).save(path := tmp_path / "in.png")
-    options = (
-        "--scale-factor",
-        1.15,
-        "--min-neighbors",
-        2,
-        "--min-size",
-        40,
-        "--max-size",
-        "120x130",
-    )
+    options = "--scale-factor=1.15", "--min-neighbors=2", "--min-size=40", "--max-size=120x130"
     figures = figures_of(capsys, "detect", model, path, "-o", tmp_path / "out.png", *options)
     grey = photo("astronaut.png")[:300, :400].copy()
     assert sorted(figures["boxes"]) == opencv_boxes(FACES, grey, 1.15, 2, (40, 40), (120, 130))
@@ -90,7 +81,7 @@ def test_a_broken_photograph_gets_a_message(content, cause, model, tmp_path, cap
 def test_the_drawing_never_replaces_the_photograph(model, tmp_path, capsys):
     astronaut().save(path := str(tmp_path / "in.png"))
     assert main(["detect", model, path, "-o", path]) == 1
-    assert "would replace" in capsys.readouterr().err
+    assert "already reads" in capsys.readouterr().err
 
 
 def test_info_describes_a_cascade(model, capsys):

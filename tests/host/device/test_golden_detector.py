@@ -1,10 +1,14 @@
 """Cascades on the golden model, against cv2.CascadeClassifier."""
 
+import io
+
 import numpy as np
 import pytest
-from photos import CASCADES, compiled, golden, opencv_boxes, photo, portrait
+from photos import CASCADES, compiled, golden, near_miss, opencv_boxes, path_of, photo, portrait
+from PIL import Image
 
 import woodlot
+from woodlot.data.cascade_xml import to_xml
 from woodlot.image import assemble
 from woodlot_hw.format.cascades import Shape, Table
 from woodlot_hw.format.image import Section
@@ -19,6 +23,16 @@ def test_hits_and_boxes_are_opencvs(name):
             assert sorted(found.boxes.tolist()) == opencv_boxes(
                 CASCADES[name], grey, 1.3, neighbors
             )
+
+
+@pytest.mark.parametrize("value", [-250, -8, -1, 1, 3, 40])
+@pytest.mark.parametrize("error", [-1e-6, 1e-6])
+def test_a_feature_a_millionth_from_its_threshold_falls_as_in_opencv(value, error, tmp_path):
+    cascade, grey = near_miss(value, error)
+    (path := tmp_path / "stump.xml").write_bytes(to_xml(cascade, "One stump."))
+    found = golden(woodlot.compile(path), grey, min_neighbors=0)
+    assert found.boxes.tolist() == opencv_boxes(path, grey, 1.1, 0)
+    assert len(found.boxes) == (value * error > 0)
 
 
 def test_every_size_of_frame_and_limit_on_size_is_treated_as_opencv_treats_it():
@@ -50,10 +64,15 @@ def test_a_frame_smaller_than_the_window_holds_nothing(shape):
         (portrait(), {"scale_factor": float("nan")}, "scale factor"),
         (portrait(), {"min_neighbors": -1}, "min_neighbors"),
         (portrait(), {"min_size": 30}, "a width and a height"),
+        (portrait(), {"min_size": (10**400, 1)}, "a width and a height"),
+        (portrait(), {"minNeighbors": 1}, "the options are scale_factor, min_neighbors"),
+        (Image.fromarray(portrait()).convert("I"), {}, "32 bits"),
+        (Image.open(io.BytesIO(path_of("rocket.jpg").read_bytes()[:9000])), {}, "truncated"),
+        (np.zeros((30, 3200), np.uint8), {"max_size": (60, 60)}, "smaller than 100 x 100"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(picture, options, cause):
-    with pytest.raises(woodlot.DataError, match=cause):
+    with pytest.raises(woodlot.Error, match=cause):
         golden(compiled("eye"), picture, **options)
 
 

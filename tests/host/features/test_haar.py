@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 import pytest
-from photos import path_of
 
 from woodlot.data.photos import read_grey
 from woodlot.features.haar.boxes import group
@@ -14,9 +13,15 @@ from woodlot.learn.haar.patches import Patches
 
 
 def test_colour_becomes_opencvs_grey():
-    path = path_of("astronaut.png")
-    expected = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2GRAY)
-    np.testing.assert_array_equal(read_grey(path), expected)
+    colours = np.arange(1 << 24, dtype="<u4").view(np.uint8).reshape(4096, 4096, 4)
+    assert np.array_equal(read_grey(colours), cv2.cvtColor(colours, cv2.COLOR_RGBA2GRAY))
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.pgm", "deep.tif"])
+def test_sixteen_bits_become_opencvs_eight(name, tmp_path):
+    cv2.imwrite(tmp_path / name, np.random.default_rng(0).integers(0, 1 << 16, (9, 7), np.uint16))
+    expected = cv2.imread(tmp_path / name, cv2.IMREAD_GRAYSCALE)
+    np.testing.assert_array_equal(read_grey(tmp_path / name), expected)
 
 
 def test_scaling_is_opencvs_even_where_weights_lie_halfway():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from photos import CASCADES, compiled, golden, photo, portrait
+from photos import CASCADES, compiled, golden, near_miss, photo, portrait
 
 import woodlot
 from woodlot.compiler.cascades import compile_cascade
@@ -80,6 +80,20 @@ def test_windows_of_extreme_shapes_give_the_golden_hits_and_boxes(
     assert len(assert_as_golden(device, grey, scale_factor=1.2, min_neighbors=2).hits)
 
 
+def test_a_feature_a_millionth_from_its_threshold_falls_on_the_right_side(device):
+    for value, error in (-250, -1e-6), (-250, 1e-6), (1, -1e-6), (1, 1e-6):
+        cascade, grey = near_miss(value, error)
+        device.load(compile_cascade(cascade))
+        assert len(device.detect(grey).hits) == (value * error > 0)
+
+
+def test_the_cycles_include_the_filling_of_the_frame(device):
+    device.load(random_cascade(0, 24, 24, False, 1))
+    # Only the smallest level is searched, which takes far less than a cycle a pixel.
+    found = device.detect(photo("gravel.png")[:200, :200], scale_factor=8, min_size=(150, 150))
+    assert 200 * 200 < found.cycles < 1.25 * 200 * 200
+
+
 def test_late_stages_in_flash_give_the_golden_hits(device):
     device.load(image := compiled("frontalface_alt_tree"))
     assert image.directory_words > device.identify().engine.lane_words
@@ -147,8 +161,8 @@ def test_a_window_too_tall_for_the_detector_is_refused(device):
         device.load(random_cascade(0, 8, 31, True, 1))
 
 
-def test_the_astronaut_is_searched_sixty_times_a_second(device):
+def test_the_astronaut_is_searched_66_times_a_second(device):
     device.load(compiled("frontalface_default"))
     found = assert_as_golden(device, photo("astronaut.png", (320, 240)), scale_factor=1.2)
     assert len(found.boxes) == 1
-    assert found.cycles < 100e6 / 60
+    assert found.cycles < 100e6 / 66

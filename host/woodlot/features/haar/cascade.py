@@ -123,13 +123,17 @@ def quantise(cascade: Cascade) -> Quantised:
 
     table = np.array(splits, np.int64).reshape(-1, 7)
     return Quantised(
-        cascade.width,
-        cascade.height,
-        least_contrast(cascade.width, cascade.height),
-        *table[:, :3].T,
-        table[:, 3:5],
-        table[:, 5:],
-        *(np.array(numbers, np.int64) for numbers in (roots, ends, ceilings)),
+        width=cascade.width,
+        height=cascade.height,
+        contrast=least_contrast(cascade.width, cascade.height),
+        shapes=table[:, 0],
+        thresholds=table[:, 1],
+        shifts=table[:, 2],
+        children=table[:, 3:5],
+        losses=table[:, 5:],
+        roots=np.array(roots, np.int64),
+        ends=np.array(ends, np.int64),
+        ceilings=np.array(ceilings, np.int64),
     )
 
 

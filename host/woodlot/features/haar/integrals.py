@@ -44,7 +44,7 @@ def integrate(pixels: NDArray[np.uint8], tilted: bool) -> tuple[Any, NDArray[np.
     prefixes = np.zeros(used, np.int32)
     risings, fallings = np.zeros(used + height, np.int32), np.zeros(used + height, np.int32)
     for y in range(height):
-        prefix = power = 0
+        prefix = power = np.int64(0)
         for x in range(used - 1):
             pixel, right = np.int64(pixels[y, x]), unsigned(x + 1)
             prefix += pixel

@@ -43,7 +43,7 @@ class Search:
 
 def _is_size(size: Any) -> bool:
     is_pair = isinstance(size, tuple | list) and len(size) == 2
-    return is_pair and all(isinstance(side, Integral) and int(side) >= 0 for side in size)
+    return is_pair and all(isinstance(side, Integral) and 0 <= int(side) < 1 << 31 for side in size)
 
 
 class Axis(NamedTuple):

@@ -1,13 +1,14 @@
 """Haar features as ``Shape`` words, and as the weighted rectangles that OpenCV writes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.cascades import CUTS, Cut, Shape
+from woodlot_hw.format.cascades import CUTS, MAX_WINDOW, Cut, Shape
 from woodlot_hw.format.records import join, pick, position
 
 #: The outer rectangle's four, the inner one's four, and two more for a checkered shape.
@@ -92,6 +93,16 @@ def to_rectangles(shape: int) -> list[Rectangle]:
 
 def from_rectangles(rectangles: Sequence[Rectangle], tilted: bool) -> tuple[int, bool] | None:
     """The shape whose value these rectangles have, and whether negated. None if there is none."""
+    left, top = rectangles[0][:2]
+    found = _at_origin(tuple(Rectangle(r.x - left, r.y - top, *r[2:]) for r in rectangles), tilted)
+    if not (found and 0 <= left < MAX_WINDOW and 0 <= top < MAX_WINDOW):
+        return None
+    return found[0] | join(Shape, x=left, y=top), found[1]
+
+
+@lru_cache(4096)
+def _at_origin(rectangles: tuple[Rectangle, ...], tilted: bool) -> tuple[int, bool] | None:
+    """Most of a cascade's features differ from another only in their place."""
     outer, first, *_ = rectangles
     if outer.weight != -1 or first.weight not in range(1, position(Shape, "weight")[1] + 1):
         return None
@@ -101,8 +112,6 @@ def from_rectangles(rectangles: Sequence[Rectangle], tilted: bool) -> tuple[int,
     down = _CUT_BY_RATIO.get(divmod(outer.height, first.height), ())
     for cuts in product(across, down):
         fields: dict[str, Any] = {
-            "x": outer.x,
-            "y": outer.y,
             "cell_width": outer.width // CUTS[cuts[0]][1],
             "cell_height": outer.height // CUTS[cuts[1]][1],
             "across": int(cuts[0]),
