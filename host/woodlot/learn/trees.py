@@ -14,6 +14,7 @@ from ..features.views import Aligned, column_value, prepare
 
 #: The child of a leaf.
 NO_CHILD = -1
+_BLOCK = 64
 
 
 class Trees(NamedTuple):
@@ -64,16 +65,29 @@ def measure_heat(
 def _walk(
     trees: Trees, aligned: Aligned, weights: NDArray[np.float64]
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """The votes, and each node's visits, weighted by recording and class."""
+    """The votes, and each node's visits, weighted by recording and class.
+
+    A block of recordings descends level by level, so that the processor overlaps their steps.
+    """
     roots, classes, columns, thresholds, children, leaves = trees
     votes, visits = np.zeros(weights.shape, np.int64), np.zeros(len(leaves))
-    for n in range(len(votes)):
-        for tree, node in enumerate(roots):
-            group = classes[tree]
-            while children[node, 0] != NO_CHILD:
-                visits[node] += weights[n, group]
-                value = column_value(aligned, n, group % MAX_TEMPLATES, wide(columns[node]))
-                node = children[node, wide(value > thresholds[node])]
-            visits[node] += weights[n, group]
-            votes[n, group] += leaves[node]
+    recordings, nodes = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
+    for first in range(0, len(votes), _BLOCK):
+        for tree, root in enumerate(roots):
+            group, walking = classes[tree], 0
+            for n in range(first, min(first + _BLOCK, len(votes))):
+                visits[root] += weights[n, group]
+                votes[n, group] += leaves[root]
+                recordings[walking], nodes[walking] = n, root
+                walking += children[root, 0] != NO_CHILD
+            while walking:
+                level, walking = walking, 0
+                for place in range(level):
+                    n, node = recordings[place], nodes[place]
+                    value = column_value(aligned, n, group % MAX_TEMPLATES, wide(columns[node]))
+                    child = children[node, wide(value > thresholds[node])]
+                    visits[child] += weights[n, group]
+                    votes[n, group] += leaves[child]
+                    recordings[walking], nodes[walking] = n, child
+                    walking += children[child, 0] != NO_CHILD
     return votes, visits
