@@ -10,17 +10,25 @@ import cocotb
 import numpy as np
 import workloads
 from cocotb.simtime import get_sim_time
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import woodlot
 from woodlot.device.translator import Translator
 from woodlot.export import load_words
+from woodlot.features.ranks import Ranks
 from woodlot_hw.core import Core
 from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.format.image import Section
 from woodlot_hw.sim import streams
 from woodlot_hw.sim.bench import run_bench
 
 ROWS = 200
 FLOAT_ROWS = 10
+#: By data set, forests whose rank tables are too long, or too many, for the firmware's RAM.
+MANY_EDGES = {
+    "california_housing": RandomForestRegressor(12, random_state=0),
+    "madelon": RandomForestClassifier(40, random_state=0),
+}
 
 
 def packet(values: Any, bits: int) -> list[int]:
@@ -50,17 +58,33 @@ def through_the_core(image: woodlot.Image, X: Any) -> float:
     return float(np.load(path)["interval"])
 
 
+def as_floats(device: Any, X: Any) -> str:
+    """The first row after a load also waits for the firmware to build its index."""
+    cycles = []
+    for rows in (X[:1], X[:FLOAT_ROWS]):
+        started = device.board.cycles
+        device.predict_float32(rows)
+        cycles.append((device.board.cycles - started) / len(rows))
+    return f"float32 {cycles[1]:,.0f} (first row {cycles[0]:,.0f})"
+
+
 def main() -> None:
     folder = workloads.data_folder(__doc__)
     with woodlot.connect("sim") as device:
         for make in (workloads.boosted, workloads.digits):
             _, image, X, _ = make(folder)
             device.load(image)
-            codes, started = device.interval(X[:ROWS]), device.board.cycles
-            device.predict_float32(X[:FLOAT_ROWS])
-            floats = (device.board.cycles - started) / FLOAT_ROWS
+            codes, floats = device.interval(X[:ROWS]), as_floats(device, X)
             core = through_the_core(image, X[:ROWS])
-            print(f"{make.__name__}: codes {codes:.0f}, float32 {floats:,.0f}, core {core:.0f}")
+            print(f"{make.__name__}: codes {codes:.0f}, {floats}, core {core:.0f}")
+        for name, forest in MANY_EDGES.items():
+            data = np.load(folder / f"{name}.npz")
+            X, y = data["X"], data["y"]
+            device.load(image := woodlot.compile(forest.fit(X[FLOAT_ROWS:], y[FLOAT_ROWS:])))
+            ranks = Ranks.from_bytes(image.section(Section.RANKS))
+            codes, floats = device.interval(X[:FLOAT_ROWS]), as_floats(device, X)
+            shape = f"{len(ranks.tables)} features, {len(ranks.singles):,} edges"
+            print(f"{name}, {shape}: codes {codes:,.0f}, {floats}")
 
 
 if __name__ == "__main__":

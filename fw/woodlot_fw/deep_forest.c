@@ -1,15 +1,14 @@
 /* The deep forest: each forest is a pass, whose probabilities become columns of later ones. */
 #include "format/nodes.h"
+#include "logits.h"
 #include "method.h"
 #include "model.h"
 
 #define POWERS_OFFSET sizeof(struct deep_plan)
 #define WHOLE (1u << METHODS_SHARE_BITS)
 #define LEVEL (WHOLE / METHODS_LEVELS)
-/* A regression's weights are read so many at a time. */
-#define CHUNK 32u
 
-static uint16_t *const row = method_workspace;
+static uint16_t *const row = workspace.method.row;
 
 static uint32_t level_of(uint32_t share) { return (share + LEVEL / 2) / LEVEL; }
 
@@ -21,34 +20,22 @@ static uint16_t level_code(uint32_t level, uint32_t earlier, uint32_t count) {
 
 static bool ask_forest(uint32_t offset, uint32_t *shares) {
     uint32_t trees = method_pass(offset, row, shares);
-    for (uint32_t output = 0; trees && output < model.sums; output++) shares[output] /= trees;
+    for (uint32_t *share = shares, *end = shares + model.sums; trees && share < end; share++)
+        if (*share) *share /= trees;
     return trees;
-}
-
-/* Add to `sum` the row's first codes, each times a weight from flash. Zeros are common. */
-static uint32_t dot(uint32_t sum, uint32_t offset, uint32_t columns) {
-    int16_t weights[CHUNK];
-    for (const uint16_t *code = row; columns; offset += sizeof weights) {
-        uint32_t count = columns < CHUNK ? columns : CHUNK;
-        if (!method_read(offset, weights, count * sizeof *weights)) break;
-        for (const int16_t *weight = weights; weight < weights + count; weight++, code++)
-            if (*code) sum += *code * (uint32_t)*weight;
-        columns -= count;
-    }
-    return sum;
 }
 
 /* The softmax of a layer's regression. Moves `offset` past its weights. */
 static bool ask_regression(const struct layer *layer, uint32_t *offset, uint32_t *shares) {
     if (!method_require(layer->columns <= model.columns && layer->shift < 32)) return false;
+    uint32_t length = model.sums * logits_record_bytes(layer->columns);
+    uint32_t address = method_locate(*offset, length);
+    if (!address) return false;
+    *offset += length;
+    logits_compute(address, row, layer->columns, model.sums, shares);
     int32_t highest = INT32_MIN;
-    for (uint32_t output = 0; output < model.sums; output++) {
-        uint32_t bias = 0;
-        method_read(*offset, &bias, sizeof bias);
-        shares[output] = dot(bias, *offset + sizeof bias, layer->columns);
-        *offset += sizeof bias + layer->columns * sizeof(int16_t);
+    for (uint32_t output = 0; output < model.sums; output++)
         if ((int32_t)shares[output] > highest) highest = (int32_t)shares[output];
-    }
     uint32_t total = 0;
     for (uint32_t output = 0; output < model.sums; output++) {
         uint32_t exponent = ((uint32_t)highest - shares[output]) >> layer->shift;

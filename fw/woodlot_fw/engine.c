@@ -9,10 +9,16 @@ static uint32_t patience_cycles;
 
 uint32_t engine_clock(void) { return REGISTERS[REGISTER_CYCLES]; }
 
+static bool has_reached(uint32_t activity, uint32_t wanted) {
+    return (REGISTERS[REGISTER_ACTIVITY] & activity) == wanted;
+}
+
 static uint32_t await(uint32_t activity, uint32_t wanted) {
-    uint32_t start = engine_clock();
-    while ((REGISTERS[REGISTER_ACTIVITY] & activity) != wanted)
-        if (engine_clock() - start > patience_cycles) return STATUS_ENGINE_SILENT;
+    if (!has_reached(activity, wanted)) {
+        uint32_t start = engine_clock();
+        while (!has_reached(activity, wanted))
+            if (engine_clock() - start > patience_cycles) return STATUS_ENGINE_SILENT;
+    }
     share_ram();
     return STATUS_OK;
 }

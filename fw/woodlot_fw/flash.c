@@ -2,6 +2,7 @@
 
 #include "flash_port.h"
 #include "format/flash.h"
+#include "hints.h"
 
 enum opcode {
     WRITE_STATUS = 0x01,
@@ -172,7 +173,7 @@ void flash_configure(uint32_t settings) {
     flash_port_configure(settings);
 }
 
-uint32_t flash_start(uint32_t area_start, uint32_t area_end, uint32_t clock_hz, uint32_t flash_hz) {
+SELDOM uint32_t flash_start(uint32_t area_start, uint32_t area_end, uint32_t clock_hz, uint32_t flash_hz) {
     flash = (struct flash){.start = area_start, .period = (clock_hz + flash_hz - 1) / flash_hz};
     family = OTHER;
     flash_configure(FLASH_SAFEST_SETTINGS);
@@ -198,7 +199,7 @@ static bool in_area(uint32_t address, uint32_t length) {
     return address >= flash.start && address <= flash.end && length <= flash.end - address;
 }
 
-uint32_t flash_erase(uint32_t address) {
+SELDOM uint32_t flash_erase(uint32_t address) {
     if (!in_area(address, flash.sector) || address & (flash.sector - 1))
         return FLASH_STATUS_OUT_OF_RANGE;
     begin_write(ERASE, address);

@@ -4,6 +4,7 @@
 #include "flash_port.h"
 #include "format/flash.h"
 #include "format/image.h"
+#include "hints.h"
 
 #define FASTEST_PERIOD 2u
 #define SLOWEST_PERIOD 16u
@@ -54,7 +55,7 @@ static uint32_t checksum_of(uint32_t address, uint32_t length) {
     return flash_port_crc(address + IMAGE_CHECKED_FROM, length - IMAGE_CHECKED_FROM);
 }
 
-bool flash_tune(uint32_t address, uint32_t length, uint32_t checksum) {
+SELDOM bool flash_tune(uint32_t address, uint32_t length, uint32_t checksum) {
     flash_configure(FLASH_SAFEST_SETTINGS);
     struct pattern pattern = {.address = address + PATTERN_OFFSET};
     pattern.crc = flash_port_crc(pattern.address, PATTERN_BYTES);

@@ -75,10 +75,10 @@ uint32_t infer(struct exchange *exchange) {
         .sample_bytes = model.header.inputs * sizeof(uint16_t),
         .outputs = request->mode & MODE_SCORES ? model.header.outputs : 0,
     };
-    bool has_method = model.header.needs & NEEDS_METHOD;
     if (batch.mode & MODE_FLOATS) {
-        batch.sample_bytes = has_method ? 0 : raw_features_open() * sizeof(uint32_t);
-        if (!batch.sample_bytes) return STATUS_NO_RANKS;
+        uint32_t features, status = raw_features_open(&features);
+        if (status != STATUS_OK) return status;
+        batch.sample_bytes = features * sizeof(float);
     }
     uint32_t score_words = batch.samples * batch.outputs * SCORE_WORDS;
     uint32_t reading_words = batch.mode & MODE_READINGS ? batch.samples * REGISTERS_READING_WORDS : 0;
@@ -95,7 +95,8 @@ uint32_t infer(struct exchange *exchange) {
 
     if (from_flash != model.from_flash) model_load(from_flash);
     engine_choose(request->schedule, batch.outputs != 0);
-    uint32_t start = engine_clock(), status = has_method ? run_method(batch) : run(batch);
+    uint32_t start = engine_clock();
+    uint32_t status = model.header.needs & NEEDS_METHOD ? run_method(batch) : run(batch);
     inferred->cycles = engine_clock() - start;
     /* The engine may still hold part of the batch. */
     if (status != STATUS_OK) model_load(from_flash);

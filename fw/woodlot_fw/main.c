@@ -22,7 +22,8 @@ static void listen(void) {
     if (!SOC_FEATURES) listener_poll();
 }
 
-__attribute__((used)) static _Noreturn void run(void) {
+/* Only `reset` calls it, from assembly, which the optimiser does not read. */
+__attribute__((used)) _Noreturn void run_firmware(void) {
     REGISTERS[REGISTER_LAMPS] = LAMP_RUNNING | LAMP_WORKING;
     for (uint32_t *word = zeroed_start; word < zeroed_end; word++) *word = 0;
     panel_status(LAMP_RUNNING | LAMP_WORKING);
@@ -39,8 +40,8 @@ __attribute__((used)) static _Noreturn void run(void) {
 }
 
 /* A trap starts the firmware afresh, too. */
-__attribute__((naked, section(".reset"))) void reset(void) {
+__attribute__((naked, used, section(".reset"))) void reset(void) {
     __asm__("csrw mtvec, zero\n"
             "la sp, stack_end\n"
-            "j run");
+            "j run_firmware");
 }

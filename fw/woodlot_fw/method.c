@@ -7,7 +7,6 @@
 #include "format/registers.h"
 #include "model.h"
 #include "soc_config.h"
-#include "store.h"
 
 /* The readings begin with the cycles from the last input value, and those from the first. */
 #define CLOCK_READINGS 2u
@@ -21,9 +20,9 @@ bool method_require(bool sound) {
 }
 
 uint32_t method_locate(uint32_t offset, uint32_t length) {
-    const struct extent *section = &model.header.sections[SECTION_METHOD];
-    if (!method_require(offset <= section->length && length <= section->length - offset)) return 0;
-    return store.address + section->offset + offset;
+    uint32_t room = model.header.sections[SECTION_METHOD].length;
+    if (!method_require(offset <= room && length <= room - offset)) return 0;
+    return model_address(SECTION_METHOD) + offset;
 }
 
 bool method_read(uint32_t offset, void *into, uint32_t length) {
@@ -35,9 +34,9 @@ bool method_read(uint32_t offset, void *into, uint32_t length) {
 uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums) {
     struct group group;
     uint32_t address = method_locate(offset, NODES_WORD_BYTES);
-    if (!method_read(offset, &group, sizeof group) ||
-        !method_require(group.count && group.first + group.count <= model.header.trees))
-        return 0;
+    if (!address) return 0;
+    flash_port_read(address, &group, sizeof group);
+    if (!method_require(group.count && group.first + group.count <= model.header.trees)) return 0;
     /* The engine ignores the word's fifth byte. */
     engine_load(SECTION_GROUPS, 0, address, 1);
     engine_feed(row, model.columns);
@@ -45,7 +44,8 @@ uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums) {
     status = engine_answer(&leader, sums, model.sums);
     if (status == STATUS_OK) status = engine_settle();
     if (status != STATUS_OK) return 0;
-    for (uint32_t output = 0; output < model.sums; output++) sums[output] = sums[2 * output];
+    for (uint32_t output = 1, count = model.sums; output < count; output++)
+        sums[output] = sums[2 * output];
 
     if (totals) {
         uint32_t readings[REGISTERS_READING_WORDS];

@@ -7,19 +7,18 @@
 
 #include "format/image.h"
 #include "format/methods.h"
+#include "hints.h"
 #include "workspace.h"
 
 /* Answer one sample. Gives the label, `outputs` scores of two words each and, unless `readings` is
  * null, the passes' summed readings with the firmware's own time as the cycles. Returns a Status. */
-uint32_t method_run(const uint16_t *codes, uint8_t *label, uint32_t *scores, uint32_t outputs,
-                    uint32_t *readings);
-
-#define method_workspace (workspace.method)
+OUT_OF_LINE uint32_t method_run(const uint16_t *codes, uint8_t *label, uint32_t *scores,
+                                uint32_t outputs, uint32_t *readings);
 
 /* The methods. Each fills the model's scores, which start at zero. */
-void path_nodes(const uint16_t *codes, int64_t *scores);
-void deep_forest(const uint16_t *codes, int64_t *scores);
-void pose_svm(const uint16_t *codes, int64_t *scores);
+OUT_OF_LINE void path_nodes(const uint16_t *codes, int64_t *scores);
+OUT_OF_LINE void deep_forest(const uint16_t *codes, int64_t *scores);
+OUT_OF_LINE void pose_svm(const uint16_t *codes, int64_t *scores);
 
 /* What they build on. Offsets are within SECTION_METHOD. After any failure all of these fail, and
  * the answer is discarded. */

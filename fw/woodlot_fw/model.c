@@ -7,6 +7,7 @@
 #include "format/cascades.h"
 #include "format/link.h"
 #include "format/nodes.h"
+#include "hints.h"
 #include "soc_config.h"
 #include "store.h"
 
@@ -20,10 +21,6 @@ struct model model;
 static uint32_t lane_starts[NODES_LANES + 1];
 static uint32_t longest_lane;
 
-static uint32_t address_of(uint32_t section) {
-    return store.address + model.header.sections[section].offset;
-}
-
 static uint32_t words_in(uint32_t section) {
     return model.header.sections[section].length / NODES_WORD_BYTES;
 }
@@ -31,7 +28,7 @@ static uint32_t words_in(uint32_t section) {
 /* The low 32 bits of a table's word. */
 static uint32_t read_word(uint32_t section, uint32_t index) {
     uint32_t word;
-    flash_port_read(address_of(section) + index * NODES_WORD_BYTES, &word, sizeof word);
+    flash_port_read(model_address(section) + index * NODES_WORD_BYTES, &word, sizeof word);
     return word;
 }
 
@@ -86,22 +83,22 @@ static uint32_t check(void) {
     return words_needed > SOC_LANE_WORDS ? STATUS_TOO_MANY_NODES : STATUS_OK;
 }
 
-void model_load(bool from_flash) {
+SELDOM void model_load(bool from_flash) {
     uint32_t resident = from_flash ? directory_words() : SOC_LANE_WORDS;
     uint32_t per_word = longest_lane > resident ? PATIENCE_IN_FLASH : PATIENCE_ON_CHIP;
-    engine_reset(resident, address_of(SECTION_NODES), from_flash,
+    engine_reset(resident, model_address(SECTION_NODES), from_flash,
                  PATIENCE + per_word * words_in(SECTION_NODES));
     for (uint32_t section = 0; section < SECTION_NODES; section++)
-        engine_load(section, 0, address_of(section), words_in(section));
+        engine_load(section, 0, model_address(section), words_in(section));
     for (uint32_t lane = 0; lane < NODES_LANES; lane++) {
         uint32_t first = lane_starts[lane], words = lane_starts[lane + 1] - first;
-        engine_load(SECTION_NODES, lane, address_of(SECTION_NODES) + first * NODES_WORD_BYTES,
+        engine_load(SECTION_NODES, lane, model_address(SECTION_NODES) + first * NODES_WORD_BYTES,
                     words < resident ? words : resident);
     }
     model.from_flash = from_flash;
 }
 
-void model_adopt(uint32_t absence) {
+SELDOM void model_adopt(uint32_t absence) {
     model = (struct model){.status = absence};
     if (!store.length) return;
     flash_port_read(store.address, &model.header, sizeof model.header);
@@ -109,7 +106,7 @@ void model_adopt(uint32_t absence) {
     if (model.status == STATUS_OK) model_load(false);
 }
 
-void model_boot(void) {
+SELDOM void model_boot(void) {
     uint32_t status = flash_start(SOC_MODEL_START, SOC_MODEL_END, SOC_CLOCK_HZ, SOC_FLASH_HZ);
     if (status == STATUS_OK) status = store_open();
     else store = (struct store){0};

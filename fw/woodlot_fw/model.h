@@ -5,16 +5,23 @@
 #include <stdint.h>
 
 #include "format/image.h"
+#include "store.h"
 
 struct model {
     uint32_t status;      /* STATUS_OK if it is loaded, or else why not */
     bool from_flash;      /* no tree node is on chip */
+    bool has_tables;      /* its lookup tables have been copied into the workspace */
     uint32_t columns;     /* the codes that the engine takes, and the sums that it gives: */
     uint32_t sums;        /* the header's inputs and outputs, unless the model has a method */
     struct header header; /* all zero unless the flash holds a whole image */
 };
 
 extern struct model model;
+
+/* The flash address of a Section. */
+static inline uint32_t model_address(uint32_t section) {
+    return store.address + model.header.sections[section].offset;
+}
 
 /* Start the flash, check the image in it and load that. */
 void model_boot(void);

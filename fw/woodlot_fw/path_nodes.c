@@ -8,7 +8,7 @@ struct record {
     struct span spans[];
 };
 
-static struct record *const probed = (struct record *)method_workspace;
+static struct record *const probed = (struct record *)workspace.method.row;
 
 static uint32_t record_bytes(void) { return sizeof *probed + model.columns * sizeof(struct span); }
 
@@ -17,11 +17,11 @@ static bool stops(const struct path_plan *plan, uint32_t number, const uint16_t 
     uint32_t nodes = sizeof *plan + plan->passes * sizeof(struct group), bytes = record_bytes();
     if (!method_require(number < plan->nodes) || !method_read(nodes + number * bytes, probed, bytes))
         return false;
-    uint32_t misses = 0;
+    uint32_t wanted = plan->k;
     const struct span *span = probed->spans;
-    for (const uint16_t *end = codes + model.columns; codes < end; codes++, span++)
-        misses += (*codes < span->low) | (*codes > span->high);
-    return misses >= plan->k;
+    for (const uint16_t *end = codes + model.columns; wanted && codes < end; codes++, span++)
+        wanted -= (*codes < span->low) | (*codes > span->high);
+    return !wanted;
 }
 
 static struct path_node stopping_node(const struct path_plan *plan, uint32_t number,
@@ -51,7 +51,7 @@ void path_nodes(const uint16_t *codes, int64_t *scores) {
     struct path_plan plan;
     if (!method_read(0, &plan, sizeof plan) ||
         !method_require(model.columns == model.header.inputs &&
-                        record_bytes() <= sizeof method_workspace))
+                        record_bytes() <= sizeof workspace.method.row))
         return;
 
     uint64_t total = 0;

@@ -15,11 +15,8 @@ struct vector {
 static struct work {
     struct pose_tables tables;
     struct vector vectors[2];
-} *const work = (struct work *)method_workspace;
-_Static_assert(sizeof *work <= sizeof method_workspace, "the tables do not fit");
-
-/* Keeps a branch a branch. The compiler would rather shift by 31, which takes ten times as long. */
-#define KEEP_BRANCH(value) __asm__ volatile("" : "+r"(value))
+} *const work = (struct work *)workspace.method.row;
+_Static_assert(sizeof *work <= sizeof workspace.method.row, "the tables do not fit");
 
 static inline uint32_t square(int32_t difference) {
     return work->tables.squares[(uint32_t)difference % METHODS_SQUARES];
@@ -51,9 +48,9 @@ static uint32_t kernel(const uint16_t *pose, const uint16_t *vector, uint32_t ra
 
 void pose_svm(const uint16_t *codes, int64_t *scores) {
     struct pose_plan plan;
-    if (!method_require(model.header.inputs == CODES) || !method_read(0, &plan, sizeof plan) ||
-        !method_read(sizeof plan, &work->tables, sizeof work->tables))
-        return;
+    if (!method_require(model.header.inputs == CODES) || !method_read(0, &plan, sizeof plan)) return;
+    if (!model.has_tables && !method_read(sizeof plan, &work->tables, sizeof work->tables)) return;
+    model.has_tables = true;
     uint32_t known = 0, machines = model.header.outputs, offset = sizeof plan + sizeof work->tables;
     for (uint32_t code = 0; code < CODES; code += 3) known += codes[code] != NODES_MISSING;
     uint32_t rate = plan.rates[known], bytes = (CODES + machines - 1) * sizeof(uint16_t);

@@ -2,42 +2,33 @@
 
 #include "format/nodes.h"
 
-#define SIGN 0x80000000u
-#define INFINITE 0x7F800000u
 #define EDGE_BYTES 4u
 /* Starting a read of flash costs about as much as five edges, so the last few come in one. */
 #define EDGES_PER_READ 8u
 
-/* An integer in the same order as the float, with both zeros equal. */
-static int32_t ordered(uint32_t bits) {
-    int32_t magnitude = (int32_t)(bits & ~SIGN);
-    return bits & SIGN ? -magnitude : magnitude;
-}
-
 /* How many of the current table's edges are below the value. */
-static uint32_t rank_of(const struct woodlot_ranks *ranks, int32_t value) {
+static uint32_t rank_of(const struct woodlot_ranks *ranks, struct woodlot_key key) {
     uint32_t edges[EDGES_PER_READ];
     uint32_t low = 0, high = ranks->table.edges;
     while (high - low > EDGES_PER_READ) {
         uint32_t middle = low + (high - low) / 2;
         ranks->read(ranks->context, ranks->edges_offset + middle * EDGE_BYTES, edges, EDGE_BYTES);
-        if (ordered(edges[0]) < value)
+        if (woodlot_is_below(edges[0], key))
             low = middle + 1;
         else
             high = middle;
     }
-    uint32_t count = high - low, below = 0;
+    uint32_t count = high - low;
     if (count)
         ranks->read(ranks->context, ranks->edges_offset + low * EDGE_BYTES, edges,
                     count * EDGE_BYTES);
-    while (below < count && ordered(edges[below]) < value) below++;
-    return low + below;
+    return low + woodlot_rank(edges, count, key);
 }
 
 static void emit_codes(struct woodlot_ranks *ranks, uint32_t bits, bool is_nan) {
     const struct rank_table *table = &ranks->table;
-    uint32_t rank = is_nan ? 0 : rank_of(ranks, ordered(bits));
-    bool missing = is_nan || rank == table->missing_rank || (table->paired && rank % 2 == 0);
+    uint32_t rank = is_nan ? 0 : rank_of(ranks, woodlot_key_of(bits));
+    bool missing = is_nan || woodlot_counts_as_missing(table, rank);
     for (uint32_t edges = table->edges; ranks->emitted < ranks->columns;) {
         uint32_t code = rank < RANKS_COLUMN_EDGES ? rank : RANKS_COLUMN_EDGES;
         ranks->emit(ranks->context, (uint16_t)(missing ? NODES_MISSING : code));
@@ -84,7 +75,7 @@ void woodlot_ranks_open(struct woodlot_ranks *ranks, woodlot_read_fn *read, wood
 bool woodlot_ranks_push(struct woodlot_ranks *ranks, uint32_t float_bits) {
     bool accepted = true;
     if (is_tested(ranks)) {
-        bool is_nan = (float_bits & ~SIGN) > INFINITE;
+        bool is_nan = woodlot_is_nan(float_bits);
         emit_codes(ranks, float_bits, is_nan);
         accepted = !(is_nan && ranks->refuses_missing);
     }

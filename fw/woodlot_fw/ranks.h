@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "format/ranks.h"
@@ -39,3 +40,44 @@ bool woodlot_ranks_push(struct woodlot_ranks *ranks, uint32_t float_bits);
 
 /* Push a whole row. False if any of its features was refused. */
 bool woodlot_ranks_row(struct woodlot_ranks *ranks, const float *features);
+
+/* The steps of a search, which the SoC's own ranking shares. Floats are given as their bits. */
+
+#define WOODLOT_SIGN 0x80000000u
+#define WOODLOT_INFINITY 0x7F800000u
+
+static inline bool woodlot_is_nan(uint32_t bits) { return (bits & ~WOODLOT_SIGN) > WOODLOT_INFINITY; }
+
+/* A value that is ready to be compared with edges. */
+struct woodlot_key {
+    uint32_t flip;
+    int32_t flipped;
+};
+
+/* As signed integers, positive floats are in order and negative ones in reverse. So unless the value
+ * is positive, all magnitudes are flipped. Both zeros count as -0, which no zero lies below. */
+static inline struct woodlot_key woodlot_key_of(uint32_t bits) {
+    if ((int32_t)bits > 0) return (struct woodlot_key){0, (int32_t)bits};
+    return (struct woodlot_key){~WOODLOT_SIGN, (int32_t)(~bits | WOODLOT_SIGN)};
+}
+
+static inline bool woodlot_is_below(uint32_t edge, struct woodlot_key key) {
+    return (int32_t)(edge ^ key.flip) < key.flipped;
+}
+
+/* How many of these sorted edges are below the value. */
+static inline uint32_t woodlot_rank(const uint32_t *edges, uint32_t count, struct woodlot_key key) {
+    /* Offsets are in bytes, because small processors shift one bit a cycle. */
+    size_t low = 0, high = count * sizeof *edges;
+    while (low != high) {
+        size_t middle = (low + high) / 2 & ~(sizeof *edges - 1);
+        const uint32_t *edge = (const uint32_t *)((const char *)edges + middle);
+        if (woodlot_is_below(*edge, key)) low = middle + sizeof *edges;
+        else high = middle;
+    }
+    return (uint32_t)(low / sizeof *edges);
+}
+
+static inline bool woodlot_counts_as_missing(const struct rank_table *table, uint32_t rank) {
+    return rank == table->missing_rank || (table->paired && rank % 2 == 0);
+}

@@ -8,6 +8,7 @@
 #include "format/flash.h"
 #include "format/image.h"
 #include "format/store.h"
+#include "hints.h"
 
 #define NOWHERE UINT32_MAX
 #define MAGIC_BYTES ((uint32_t)sizeof(uint32_t))
@@ -77,7 +78,7 @@ static uint32_t forget_high(void) {
     return flash.failure;
 }
 
-uint32_t store_open(void) {
+SELDOM uint32_t store_open(void) {
     store = (struct store){0};
     update.length = 0;
     if (!flash.end) return flash.failure;
@@ -110,7 +111,7 @@ static uint32_t place_beside(uint32_t length) {
     return high >= store.address + store.length ? high : NOWHERE;
 }
 
-uint32_t store_begin(uint32_t length, bool replace) {
+SELDOM uint32_t store_begin(uint32_t length, bool replace) {
     update.length = 0;
     if (!flash.end) return flash.failure;
     if (length < sizeof(struct header)) return FLASH_STATUS_DAMAGED;
@@ -139,7 +140,7 @@ static uint32_t erase_up_to(uint32_t offset) {
     return FLASH_STATUS_OK;
 }
 
-uint32_t store_write(uint32_t offset, const void *bytes, uint32_t length) {
+SELDOM uint32_t store_write(uint32_t offset, const void *bytes, uint32_t length) {
     if (!update.length || offset > update.written) return FLASH_STATUS_OUT_OF_ORDER;
     if (length > update.length - offset) return FLASH_STATUS_OUT_OF_RANGE;
     uint32_t end = offset + length;
@@ -169,7 +170,7 @@ static uint32_t switch_to_update(void) {
     return status == FLASH_STATUS_OK ? retire(flash.start) : status;
 }
 
-uint32_t store_commit(void) {
+SELDOM uint32_t store_commit(void) {
     if (!update.length || update.written != update.length) return FLASH_STATUS_OUT_OF_ORDER;
     struct preamble image = read_preamble(update.address);
     __builtin_memcpy(&image.magic, update.magic, MAGIC_BYTES);

@@ -1,22 +1,24 @@
 """Mutated messages and images into the firmware, compiled for this machine with sanitizers."""
 
-import ctypes
+import math
 import random
 import struct
 from collections import Counter
 
 from campaigns.isolation import isolated, watched
 from campaigns.mutations import AWKWARD, Mutator, mutated, sealed
-from fw.native_link import Firmware, message
+from fw.native_link import CONFIG, VISION, Firmware, gcc, message
 
+from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH, MAX_HITS, MAX_LEVELS, Ending, Task
 from woodlot_hw.format.flash import FlashStatus
 from woodlot_hw.format.image import Header, Section
 from woodlot_hw.format.link import Command, Mode, Status
 from woodlot_hw.format.records import size_of, unpack
-from woodlot_hw.tools import run_tool
 
 _NAMES = {status: status.name for status in [*FlashStatus, *Status]} | {None: "no reply"}
 _MODES = [*range(16), *[Mode.SCORES | Mode.READINGS, Mode.FLOATS] * 4]
+#: The fields of a ``Job`` that firmware reads: task, level, columns, rows, step and scale.
+_JOB = struct.Struct("<5H2xf32x")
 
 
 def _infer(chance, raw, samples):
@@ -36,16 +38,49 @@ def _frames(chance, first=0):
     return message(Command.FRAMES, run)
 
 
-def _conversation(chance, raw):
+def _fill(chance):
+    width, rows = chance.choice([1, 7, FRAME_WIDTH]), chance.randint(1, 6)
+    first_row, from_stream = chance.choice([0, FRAME_HEIGHT - rows]), chance.random() < 0.3
+    pixels = b"" if from_stream else chance.randbytes(width * rows + width * rows % 2)
+    return message(Command.FILL, struct.pack("<4H", first_row, rows, width, from_stream) + pixels)
+
+
+def _detect(chance, raw, firmware):
+    """A search, for which the stand-in finds from no hits to too many, close together or not."""
+    firmware.pretend(
+        hits=chance.choice([0, 1, 9, 9, 60, 300, MAX_HITS, MAX_HITS + 1]),
+        scatter=chance.choice([2, 30, 1000]),
+        ending=chance.choice([*[Ending.DONE] * 9, Ending.DONE | Ending.FAULT]),
+    )
+    levels, jobs = chance.choice([0, 1, 2, 5, MAX_LEVELS]), b""
+    for level in range(levels):
+        scale = chance.choice([*[1.1**level] * 9, 0.0, -1.0, 3e38, math.inf, math.nan])
+        shape = chance.choice([1, 20, FRAME_WIDTH]), chance.choice([1, 200]), chance.randint(1, 2)
+        jobs += _JOB.pack(Task.SEARCH, level, *shape, scale)
+    fields = raw[4:8] + struct.pack("<HH", levels, chance.choice([0, 1, 3]))
+    return message(Command.DETECT, fields + jobs + _JOB.pack(Task.FINISH, 0, 0, 0, 0, 0))
+
+
+def _work(chance, raw, firmware):
+    """Requests of the sort that this preset is for."""
+    if not firmware.listens:
+        hits = message(Command.HITS, struct.pack("<II", 4, chance.choice([0, 32, 2052])))
+        return [_fill(chance), _detect(chance, raw, firmware), hits]
     batches = [chance.choice([0, 1, 2, 41, 42, 82, 83, 500]) for _ in range(3)]
     if unpack(Header, raw).sections[Section.METHOD].length:
         batches = [1]
     return [
-        message(Command.IDENTIFY),
-        message(Command.READ, struct.pack("<II", 8, 64)),
         *(_infer(chance, raw, samples) for samples in batches),
         message(Command.LISTEN, struct.pack("<IBBH", chance.randrange(3), 0, 0, 1)),
         _frames(chance),
+    ]
+
+
+def _conversation(chance, raw, firmware):
+    return [
+        message(Command.IDENTIFY),
+        message(Command.READ, struct.pack("<II", 8, 64)),
+        *_work(chance, raw, firmware),
         message(Command.BEGIN, struct.pack("<II", len(raw), 0)),
         message(Command.WRITE, struct.pack("<I", 0) + raw[:256]),
         message(Command.WRITE, struct.pack("<I", 256) + raw[256:]),
@@ -53,17 +88,17 @@ def _conversation(chance, raw):
     ]
 
 
-def fuzz_messages(images, count, seed=0, *, addresses=False, each=3):
+def fuzz_messages(firmware, images, count, seed=0, *, each=8):
     """How often each status came back. Before every good request come ``each`` mutants of it."""
-    chance, firmware, statuses = random.Random(seed), Firmware(addresses), Counter()
+    chance, statuses = random.Random(seed), Counter()
     for turn in watched(count):
         if statuses.total() >= count:
             continue
         raw = images[turn % len(images)]
         firmware.boot(raw)
-        for good in _conversation(chance, raw):
+        for good in _conversation(chance, raw, firmware):
             for _ in range(each):
-                bad = mutated(chance, good, end=min(len(good), chance.choice([12, 12, 9999])))
+                bad = mutated(chance, good, end=min(len(good), chance.choice([12, 12, 28, 9999])))
                 if chance.random() < 0.2:
                     bad = (bad + bytes(8))[: chance.randrange(len(bad) + 8)]
                 statuses[_NAMES[firmware.serve(bad)]] += 1
@@ -72,42 +107,46 @@ def fuzz_messages(images, count, seed=0, *, addresses=False, each=3):
     return statuses
 
 
-def fuzz_images(images, count, seed=0, *, addresses=False):
-    """How often each status came back from inferring with a mutated image, its checksum mended."""
-    chance, firmware, statuses = random.Random(seed), Firmware(addresses), Counter()
-    mutators, score = (
-        list(map(Mutator, images)),
-        ctypes.c_uint32.in_dll(firmware.code, "engine_score"),
-    )
+def fuzz_images(firmware, images, count, seed=0):
+    """How often each status came back from running a mutated image, its checksum mended."""
+    chance, statuses, mutators = random.Random(seed), Counter(), list(map(Mutator, images))
     firmware.boot(images[0])
     for number in watched(count):
         raw = sealed(mutators[number % len(mutators)](chance).ljust(size_of(Header), b"\0"))
         firmware.adopt(raw)
-        score.value = chance.choice([1, 2, 3, 6, chance.choice(AWKWARD)])
-        statuses[_NAMES[firmware.serve(_infer(chance, raw, 1))]] += 1
-        if firmware.serve(_frames(chance)) == Status.OK:
-            statuses["listened"] += 1
-    score.value = 0
+        if firmware.listens:
+            firmware.pretend(score=chance.choice([1, 2, 3, 6, chance.choice(AWKWARD)]))
+            statuses[_NAMES[firmware.serve(_infer(chance, raw, 1))]] += 1
+            if firmware.serve(_frames(chance)) == Status.OK:
+                statuses["listened"] += 1
+        else:
+            statuses[_NAMES[firmware.serve(_detect(chance, raw, firmware))]] += 1
     firmware.assert_unharmed()
     return statuses
 
 
-def images():
-    """The specimens that the default firmware runs."""
+def images(config):
+    """The specimens that this preset runs."""
     from campaigns.specimens import specimens  # The other process has no need of the learners.
 
-    return [raw for name, (raw, _) in specimens().items() if name != "cascade"]
+    detects = config == VISION
+    return [raw for name, (raw, _) in specimens().items() if (name == "cascade") == detects]
 
 
-def _both(images, count, seed):
+def _both(config, images, count, seed):
+    firmware = Firmware(config, addresses=True)
     return {
-        "messages": fuzz_messages(images, count, seed, addresses=True, each=20),
-        "images": fuzz_images(images, count, seed, addresses=True),
+        "messages": fuzz_messages(firmware, images, count, seed, each=20),
+        "images": fuzz_images(firmware, images, count, seed),
     }
 
 
 def campaign(count=100_000, seed=0):
-    library = run_tool("find AddressSanitizer", ["cc", "-print-file-name=libasan.so"]).strip()
+    """So many messages and so many images, into each preset."""
+    library = gcc("find AddressSanitizer", ["-print-file-name=libasan.so"]).strip()
     # Python never frees all that it holds.
     preloaded = {"LD_PRELOAD": library, "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=1"}
-    return isolated(preloaded, _both, images(), count, seed)
+    return {
+        name: isolated(preloaded, _both, config, images(config), count, seed)
+        for name, config in {"default": CONFIG, "vision": VISION}.items()
+    }

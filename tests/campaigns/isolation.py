@@ -19,8 +19,11 @@ def isolated(environment, function, *arguments):
 
 def watched(count):
     """``range(count)``, but the process ends with a traceback if the loop stops turning."""
-    for number in range(count):
-        if number % 100 == 0:
-            faulthandler.dump_traceback_later(_PATIENCE, exit=True)
-        yield number
-    faulthandler.cancel_dump_traceback_later()
+    try:
+        for number in range(count):
+            if number % 100 == 0:
+                faulthandler.dump_traceback_later(_PATIENCE, exit=True)
+            yield number
+    finally:
+        # Or else one failure would end a whole run of tests, ten minutes later.
+        faulthandler.cancel_dump_traceback_later()

@@ -3,21 +3,31 @@ import struct
 import released
 from campaigns.firmware import fuzz_images, fuzz_messages, images
 from campaigns.mutations import sealed, with_section
-from fw.native_link import Firmware, message
+from fw.native_link import CONFIG, VISION, Firmware, message
 
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.link import Command, Status
 
 
 def test_mutated_messages_cause_no_crash_and_no_stray_write():
-    reached = set(fuzz_messages(images(), 1500, each=8))
+    reached = set(fuzz_messages(Firmware(), images(CONFIG), 1500))
     assert reached >= {"no reply", "OK", "BAD_REQUEST", "UNKNOWN_COMMAND"}
     assert reached >= {"OTHER_MODEL", "OUT_OF_ORDER", "TOO_LARGE", "NOT_LISTENING"}
 
 
 def test_mutated_images_cause_no_crash_and_no_load_from_outside_them():
-    reached = set(fuzz_images(images(), 1500))
+    reached = set(fuzz_images(Firmware(), images(CONFIG), 1500))
     assert reached >= {"OK", "IMAGE_MALFORMED", "IMAGE_VERSION", "NO_RANKS", "listened"}
+
+
+def test_mutated_messages_cause_no_crash_and_no_stray_write_in_a_detector():
+    reached = set(fuzz_messages(Firmware(VISION), images(VISION), 3000))
+    assert reached >= {"OK", "BAD_REQUEST", "OTHER_MODEL", "TOO_MANY_HITS", "ENGINE_FAULT"}
+
+
+def test_mutated_cascades_cause_no_crash_and_no_load_from_outside_them():
+    reached = set(fuzz_images(Firmware(VISION), images(VISION), 1000))
+    assert reached >= {"OK", "IMAGE_MALFORMED", "NO_FRONT_END", "CASCADE_TOO_LARGE"}
 
 
 def test_a_read_ends_within_the_image_and_within_a_reply():

@@ -18,7 +18,8 @@ from .config import SocConfig
 SOURCES = Path(woodlot_fw.__file__).parent
 _FLAGS = (
     *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+zicsr", "-mrelax"),
-    *("-std=c11", "-Os", "-ffreestanding", "-fno-strict-aliasing", "-Wall", "-Wextra", "-Werror"),
+    *("-std=c11", "-Os", "-flto", "-ffreestanding", "-fno-strict-aliasing"),
+    *("-Wall", "-Wextra", "-Werror"),
     *("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-Wl,-T,firmware.ld", "-I."),
 )
 

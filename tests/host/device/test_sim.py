@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from forests import STYLES, random_codes
 from simulated import SMALL, assert_runs, model, program
-from sklearn.datasets import load_diabetes, load_wine
+from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 
 import woodlot
@@ -104,6 +104,16 @@ def test_the_device_ranks_raw_floats_as_the_host_does(device, kind, load, placem
     rows = X[::20]
     np.testing.assert_allclose(device.predict_float32(rows), estimator.predict(rows), rtol=1e-5)
     np.testing.assert_array_equal(device.predict_float32(rows), device.predict(rows))
+
+
+def test_a_feature_whose_edges_fit_in_ram_is_ranked_in_under_250_cycles(device):
+    X, y = load_digits(return_X_y=True)
+    estimator = RandomForestClassifier(10, max_depth=8, random_state=0).fit(X, y)
+    device.load(woodlot.compile(estimator))
+    device.predict_float32(X[:1])
+    started = device.board.cycles
+    np.testing.assert_array_equal(device.predict_float32(X[:10]), estimator.predict(X[:10]))
+    assert device.board.cycles - started < 250 * X[:10].size
 
 
 def test_bad_raw_rows_are_refused_and_the_next_good_one_is_answered(device):

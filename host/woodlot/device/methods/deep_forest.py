@@ -24,8 +24,8 @@ from .base import Codes, Cost, Numbers, Pass, Twin, power
 _LEVEL = (1 << SHARE_BITS) // LEVELS
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
 _CODE, _SHARE = 50, 170
-#: Cycles for a weight of a regression, more if its code is not zero, and for one of its classes.
-_WEIGHT, _PRODUCT, _SOFTMAX = 36, 42, 1100
+#: Cycles of a regression: for a column, for a class, and for a weight, usually and at most.
+_COLUMN, _SOFTMAX, _WEIGHT, _SLOWEST_WEIGHT = 60, 1200, 26, 36
 
 
 class _Scan(NamedTuple):
@@ -97,15 +97,16 @@ class DeepForest(Twin):
         return (powers << SHARE_BITS) // powers.sum(axis=1, keepdims=True)
 
     def cost(self) -> Cost:
-        """Expects half of the codes to be zero; in the worst case none is."""
+        """In the worst case, no code has a hexadecimal digit that is zero."""
         passes = [trees for scan in self._scans for _ in scan.windows for trees in scan.forests]
         passes += [trees for layer in self._layers for trees in layer.forests]
         moved = self.image.header.inputs + sum(scan.windows.size for scan in self._scans)
         weights = sum(layer.regression["weights"].size for layer in self._layers)
         logits = sum(len(layer.regression) for layer in self._layers)
         shares = len(passes) * self.image.outline.outputs + logits
-        fixed = moved * _CODE + shares * _SHARE + logits * _SOFTMAX + weights * _WEIGHT
-        return Cost(fixed + weights * _PRODUCT // 2, fixed + weights * _PRODUCT, passes)
+        fixed = moved * _CODE + shares * _SHARE + logits * _SOFTMAX
+        fixed += weights // self.image.outline.outputs * _COLUMN
+        return Cost(fixed + weights * _WEIGHT, fixed + weights * _SLOWEST_WEIGHT, passes)
 
 
 def _levels(shares: Numbers) -> Numbers:

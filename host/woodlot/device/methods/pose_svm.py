@@ -20,7 +20,7 @@ from ...features.alignment import wide
 from ...image.plans import PlanReader, require, vector_records
 from .base import Codes, Cost, Numbers, Pass, Twin, power
 
-#: Cycles to read the tables, to begin a machine, and for a vector's kernel.
+#: Cycles to read the tables, once, to begin a machine, and for a vector's kernel.
 _TABLES, _MACHINE, _KERNEL = 56_000, 1500, 1050
 #: Cycles for a coefficient, and more if it is not zero.
 _COEFFICIENT, _PRODUCT = 15, 62
@@ -56,7 +56,7 @@ class PoseChain(Twin):
         return scores
 
     def cost(self) -> Cost:
-        """Expects all classes equally often; the worst case goes to the end of the chain."""
+        """Expects all classes equally often; the worst case is a first pose, of the last class."""
         steps = [
             _MACHINE
             + len(vectors) * _KERNEL
@@ -64,8 +64,8 @@ class PoseChain(Twin):
             + np.count_nonzero(vectors["coefficients"]) * _PRODUCT
             for place, (_, _, vectors) in enumerate(self._chain)
         ]
-        totals = _TABLES + np.cumsum(steps)
-        return Cost(round(totals.mean()), int(totals[-1]), [])
+        totals = np.cumsum(steps)
+        return Cost(round(totals.mean()), _TABLES + int(totals[-1]), [])
 
 
 @njit(cache=True, nogil=True)
