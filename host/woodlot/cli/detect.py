@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image as Picture
 from PIL import ImageDraw
 
+from .. import compiler
 from ..data.photos import read_photo
 from ..errors import Error, ModelError
 from ..features.haar.pyramid import Search
@@ -33,7 +34,7 @@ def size(text: str) -> tuple[int, int]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("image", metavar="M.wlot")
+    parser.add_argument("image", metavar="M.wlot", type=Path, help="a cascade, or OpenCV's XML")
     parser.add_argument("photo", metavar="PHOTO", type=Path)
     parser.add_argument("-o", "--output", type=Path, help="draw the boxes into this PNG or JPEG")
     parser.add_argument(
@@ -56,15 +57,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    image, output = Image.load(arguments.image), arguments.output
+    path, output = arguments.image, arguments.output
+    image = compiler.compile(path) if path.suffix.lower() == ".xml" else Image.load(path)
     if not is_cascade(image):
-        raise ModelError(f"{arguments.image} is not a cascade: predict with it by woodlot run")
+        raise ModelError(f"{path} is not a cascade: predict with it by woodlot run")
     options = {name: getattr(arguments, name) for name in Search.__dataclass_fields__}
     Search(**options)  # Refuses bad options before any device is started.
     photo = read_photo(arguments.photo)
     if output and output.suffix.lower() not in _DRAWN_FORMATS:
         raise Error(f"cannot draw into {output}: name a .png or a .jpg")
-    check_outputs([output], [arguments.photo, Path(arguments.image)])
+    check_outputs([output], [arguments.photo, path])
     with open_device(arguments, image) as device:
         found = device.detect(photo, **options)
     if output:
@@ -89,6 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _drawn(photo: Picture.Image, boxes: NDArray[np.int64], file_format: str) -> bytes:
     picture, file = photo.convert("RGB"), io.BytesIO()
+    picture.info.clear()  # A colour profile may be for pixels of another kind.
     pen, stroke = ImageDraw.Draw(picture), math.ceil(max(picture.size) / _PIXELS_A_STROKE)
     for x, y, width, height in boxes.tolist():
         pen.rectangle((x, y, x + width - 1, y + height - 1), outline=_GREEN, width=stroke)

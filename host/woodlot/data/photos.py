@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ExifTags, UnidentifiedImageError
 from PIL import Image as Picture
-from PIL import ImageOps, UnidentifiedImageError
 
 from ..errors import DataError
 
@@ -17,7 +17,17 @@ SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP", "GIF")
 #: What ``cv2.cvtColor`` weighs red, green and blue with. Pillow's float32 sum of these is exact.
 _LUMA = tuple(weight / 2**15 for weight in (9798, 19235, 3735, 0))
-#: What Pillow raises for a damaged file, or for damaged EXIF data in a sound one.
+#: By EXIF orientation. Pillow's own function rewrites all tags, and fails on any that is odd.
+_TURNS = {
+    2: Picture.Transpose.FLIP_LEFT_RIGHT,
+    3: Picture.Transpose.ROTATE_180,
+    4: Picture.Transpose.FLIP_TOP_BOTTOM,
+    5: Picture.Transpose.TRANSPOSE,
+    6: Picture.Transpose.ROTATE_270,
+    7: Picture.Transpose.TRANSVERSE,
+    8: Picture.Transpose.ROTATE_90,
+}
+#: What Pillow raises for a damaged file.
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, struct.error)
 _VEC_HEADER = struct.Struct("<ii4x")
 
@@ -76,12 +86,17 @@ def _upright_bytes(picture: Picture.Image) -> Picture.Image:
     is_deep = picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM")
     if picture.mode in ("I", "F") and not is_deep:
         raise DataError("its pixels have 32 bits, and so no known white: save it with 8 or 16")
-    picture = ImageOps.exif_transpose(picture)
+    picture.load()
+    turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
     if is_deep:
         # Converting would clip 16 bits to 8, not scale them.
-        return Picture.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-    return picture if picture.mode == mode else picture.convert(mode)
+        picture = Picture.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    elif picture.mode not in ("L", "RGB"):
+        picture = picture.convert("L" if picture.mode in ("1", "LA") else "RGB")
+    if turn is not None:
+        picture = picture.transpose(turn)
+        picture.info.clear()
+    return picture
 
 
 def find_photos(source: str | os.PathLike[str]) -> list[Path]:

@@ -41,6 +41,13 @@ def test_boxes_are_opencvs_and_are_drawn(model, tmp_path, capsys):
     assert Image.open(tmp_path / "out.png").getpixel(figures["boxes"][0][:2]) == (0, 255, 0)
 
 
+def test_opencvs_own_file_will_do_for_a_model(model, capsys):
+    words = path_of("astronaut.png"), "--min-size=80"
+    figures = figures_of(capsys, "detect", FACES, *words)
+    assert figures == figures_of(capsys, "detect", model, *words)
+    assert figures["boxes"]
+
+
 def test_a_large_sideways_jpeg_gives_boxes_in_its_upright_pixels(model, tmp_path, capsys):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6

@@ -1,10 +1,13 @@
 """The parts of a search, each against OpenCV's."""
 
+import struct
+
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
-from woodlot.data.photos import read_grey
+from woodlot.data.photos import read_grey, read_photo
 from woodlot.features.haar.boxes import group
 from woodlot.features.haar.pyramid import axis
 from woodlot.features.haar.resizing import resize
@@ -15,6 +18,17 @@ from woodlot.learn.haar.patches import Patches
 def test_colour_becomes_opencvs_grey():
     colours = np.arange(1 << 24, dtype="<u4").view(np.uint8).reshape(4096, 4096, 4)
     assert np.array_equal(read_grey(colours), cv2.cvtColor(colours, cv2.COLOR_RGBA2GRAY))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photograph_is_turned_as_by_opencv_though_another_tag_is_odd(orientation, tmp_path):
+    # Some cameras give a tag the wrong type: here the resolution, a fraction, is text.
+    tags = struct.pack("<H HHII HHI4s I", 2, 274, 3, 1, orientation, 282, 2, 3, b"72", 0)
+    picture = Image.fromarray(np.random.default_rng(0).integers(0, 256, (9, 7), np.uint8))
+    picture.save(path := tmp_path / "in.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0" + tags)
+    expected = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
+    for photo in path, read_photo(path):
+        np.testing.assert_allclose(read_grey(photo).astype(int), expected, atol=1)
 
 
 @pytest.mark.parametrize("name", ["deep.png", "deep.pgm", "deep.tif"])
