@@ -58,6 +58,11 @@ def repetitions(
             uneven[rows] = starts[rows] & (not _alike(pieces[n]))
     if (split := starts.sum() - len(sizes)) > 0:
         table.notes.append(f"split recordings at {split} blank lines")
+    strays = [row for n in broken for row in firsts[n] + broken[n] if not starts[row]]
+    if strays:
+        table.notes.append(
+            f"ignored {len(strays)} stray blank lines, from {table.where(strays[0])}"
+        )
     if uneven.any():
         _refuse_midway(table, channels, starts, uneven)
         sizes = lengths(starts)
@@ -100,18 +105,17 @@ def _rejoin(breaks: _Breaks, size: int, fixed: int | None) -> _Breaks | None:
 
 
 def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) -> Starts:
-    """Which breaks leave pieces that could be repetitions, where their lengths vary.
-
-    A short piece is suspect only among others that are alike, or if it is a row or two.
-    """
+    """Which breaks leave pieces that could be repetitions, where their lengths vary."""
     short = pieces * _FRAGMENT <= np.median(np.repeat(pieces, pieces))
-    if not _alike(pieces[~short]):
+    # Where short pieces are the rule, or the others differ too, only a row or two is suspect.
+    if short.sum() > max(2, len(pieces) / 2) or not _alike(pieces[~short]):
         short &= pieces <= 2
-    if short.sum() == len(rows):
+    if short.sum() == len(rows) and np.all(pieces[1:-1][short[1:-1]] <= 2):
         return np.zeros(len(rows), bool)
     if short[1:-1].any() or (alone and len(rows) == 1):
         _refuse(table, *rows[np.argmax(short[1:]) :][:2])
     if len(pieces) >= 5 and not short.any():
+        # Two neighbours that are too short apart, and like the rest together, may be one.
         pair = np.argmin(pieces[1:] + pieces[:-1])
         halves, others = pieces[pair : pair + 2], np.delete(pieces, [pair, pair + 1])
         if halves.min() < 0.7 * others.min() and _alike(np.append(others, halves.sum())):
@@ -121,7 +125,11 @@ def _believable(table: Table, rows: _Breaks, pieces: NDArray[Any], alone: bool) 
 
 
 def _refuse_midway(table: Table, channels: list[str], starts: Starts, suspects: Starts) -> None:
-    """Raise at a blank line that the values cross smoothly, far from where others start and end."""
+    """Raise at a blank line in mid-movement.
+
+    The values cross it smoothly, and either are far from where the repetitions around it start
+    and end, or leap at every other blank line there.
+    """
     values = np.column_stack([table.columns[name] for name in channels]).astype(float)
     spread = values.std(axis=0)
     values /= np.where(spread > 0, spread, 1)
@@ -134,8 +142,11 @@ def _refuse_midway(table: Table, channels: list[str], starts: Starts, suspects: 
         others = np.r_[max(0, n - _NEIGHBOURS) : n - 1, n + 1 : min(len(firsts), n + _NEIGHBOURS)]
         if len(others) < 2 or steps[row] > 2 * max(steps[row - 1], steps[row + 1]):
             continue
-        gaps = np.r_[values[firsts[others]] - values[row - 1], values[lasts[others]] - values[row]]
-        if np.linalg.norm(gaps, axis=1).min() > 3 * max(steps[row], usual):
+        to_ends = np.r_[
+            values[firsts[others]] - values[row - 1], values[lasts[others]] - values[row]
+        ]
+        least_leap = steps[np.where(others < n, lasts[others] + 1, firsts[others])].min()
+        if max(np.linalg.norm(to_ends, axis=1).min(), least_leap) > 3 * max(steps[row], usual):
             _refuse(table, row)
 
 

@@ -84,7 +84,7 @@ def _channels(table: Table, roles: Roles) -> list[str]:
 
 
 def _first_is_clock(table: Table, names: list[str]) -> bool:
-    """Whether the first column, whatever it is called, rises at a steady pace, and the next not."""
+    """Whether the first of some unnamed columns, and not the second, rises at a steady pace."""
 
     def paced(column: NDArray[Any]) -> bool:
         steps = np.diff(column.astype(float))[~changes(table.file)[1:]]
@@ -93,9 +93,9 @@ def _first_is_clock(table: Table, names: list[str]) -> bool:
         # A tick count may jitter, but fractions that do are more likely a drifting position.
         return is_paced(steps, jitter=0.05 if np.any(column % 1) else 0.5)
 
-    is_first = len(names) > 1 and names[0] == next(iter(table.columns))
-    may_have_clock = table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz", ".json")
-    if not is_first or not may_have_clock:
+    is_unnamed = len(names) > 1 and names[0] == "column 1"
+    may_have_clock = table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz")
+    if not is_unnamed or not may_have_clock:
         return False
     return paced(table.columns[names[0]]) and not paced(table.columns[names[1]])
 

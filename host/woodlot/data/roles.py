@@ -31,7 +31,8 @@ _PATTERNS = {
     f"(time|timestamp|datetime|date)(step|elapsed)?{_TIME_UNIT}?|(seconds)?elapsed{_TIME_UNIT}?"
     "|seconds|millis(econds)?|micros(econds)?",
     # These also name temperatures and fingers, so their values must bear them out.
-    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch|ticks?|clock|[in]|unnamed0|{_NUMBER}|counter"
+    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch?|ticks?|clock|[in]|unnamed0|{_NUMBER}|counter"
+    "|zeit|temps|tiempo|tempo|tijd|tid"
     f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
 }
 

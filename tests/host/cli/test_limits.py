@@ -51,7 +51,11 @@ def cap():
     ],
     ids=["an image over the limit", "an image with a long tail", "a huge array", "a lying archive"],
 )
-def test_it_is_refused_under_a_cap_on_memory_and_time(tmp_path, command, name, make, message):
+def test_it_is_refused_under_a_cap_on_memory_and_time(
+    tmp_path, monkeypatch, command, name, make, message
+):
+    # OpenBLAS reserves memory for each core, which on a large machine would pass the cap.
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     make(tmp_path / name)
     words = [command, *[released.path("gestures")] * (command == "run"), tmp_path / name]
     result = subprocess.run(

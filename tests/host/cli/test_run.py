@@ -74,7 +74,7 @@ def test_a_name_that_is_no_text_is_printed_with_escapes(wine, tmp_path, capsys):
 
 def test_run_prints_a_regressors_values(tmp_path, capsys):
     X = np.random.default_rng(0).normal(size=(50, 3))
-    model = GradientBoostingRegressor(n_estimators=5).fit(X, X.sum(axis=1))
+    model = GradientBoostingRegressor(n_estimators=5, random_state=0).fit(X, X.sum(axis=1))
     woodlot.compile(model).save(tmp_path / "m.wlot")
     np.save(tmp_path / "rows.npy", X)
     figures = figures_of(capsys, "run", str(tmp_path / "m.wlot"), str(tmp_path / "rows.npy"))

@@ -37,7 +37,11 @@ def test_blank_lines_part_repetitions(tmp_path, takes, respell):
 
 @pytest.mark.parametrize(("takes", "line"), [(EQUAL, 3), (EQUAL, 48), (UNEQUAL, 3)])
 def test_a_stray_blank_line_does_not_split_a_repetition(tmp_path, takes, line):
-    assert_holds(read_file(tmp_path, with_blank(repetitions(takes), line)), takes)
+    data = read_file(tmp_path, with_blank(repetitions(takes), line))
+    assert_holds(data, takes)
+    assert (
+        f"ignored 1 stray blank lines, from {tmp_path / 'data.csv'}, line {line + 1}" in data.notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,18 +131,29 @@ def test_unlabelled_stretches_of_a_log_are_dropped(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "sizes", [[20, 30, 30, 30, 4], [9, 120, 45, 14, 60, 170], [22, 22, 22, 22, 12, 10, 25, 39]]
+    "sizes",
+    [
+        [20, 30, 30, 30, 4],
+        [9, 120, 45, 14, 60, 170],
+        [22, 22, 22, 22, 12, 10, 25, 39],
+        [6, 9, 170, 11, 8],
+    ],
 )
 def test_repetitions_that_really_differ_in_length_are_kept(tmp_path, sizes):
     takes = [recording(n, size) for n, size in enumerate(sizes)]
     assert_holds(read_file(tmp_path, repetitions(takes)), takes)
 
 
-def test_a_blank_line_in_mid_movement_is_named_however_uneven_the_repetitions(tmp_path):
-    takes = [
-        np.sin(np.linspace(0, np.pi, size)[:, None] * [1, 2, 3]) + recording(size, size) / 50
-        for size in (25, 120, 45, 30, 70)
-    ]
+@pytest.mark.parametrize(
+    "movement",
+    [
+        lambda size: np.sin(np.linspace(0, np.pi, size)[:, None] * [1, 2, 3]),
+        lambda size: np.linspace(0, size / 40, size)[:, None] * [1, 2, 3],
+    ],
+    ids=["back to rest", "ending anywhere"],
+)
+def test_a_blank_line_in_mid_movement_is_named_among_uneven_repetitions(tmp_path, movement):
+    takes = [movement(size) + recording(size, size) / 50 for size in (25, 120, 45, 30, 70)]
     data = read_file(tmp_path, repetitions(takes))
     assert_holds(data, takes)
     assert f"they have 25 to 120 rows, fewest at {tmp_path / 'data.csv'}, line 2" in data.notes
