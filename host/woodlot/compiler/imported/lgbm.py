@@ -67,19 +67,19 @@ def _describe(text: str, name: str) -> tuple[Source, str]:
     front, is_whole, tail = text.partition("\nend of trees")
     if not is_whole:
         raise ModelError(f"{name} is cut short")
-    head = front.partition("\nTree=")[0]
-    body = front.removeprefix(head)
-    header = dict(line.partition("=")[::2] for line in head.split("\n"))
+    head, *blocks = front.split("\nTree=")
+    header, body = _fields(head), front.removeprefix(head)
     if "\nis_linear=1" in body:
         raise ModelError(f"{name} has linear_tree set; only leaves that are constants are taken")
     objective, *options = header.get("objective", "custom").split()
     if objective not in _LINKS:
         raise ModelError(f"{name} has the unsupported objective {objective!r}")
-    margins, count = int(header["num_tree_per_iteration"]), body.count("\nTree=")
+    margins, count = int(header["num_tree_per_iteration"]), len(blocks)
     width = int(header["max_feature_idx"]) + 1
     check_size(name, trees=count, outputs=margins)
 
-    _check_children(body, name)
+    for block in blocks:
+        _check_tree(_fields(block), name)
     body, zero_is_missing = _show_zero_as_nan(body, name)
     trees, sets = _read_trees(body, name, width=width, margins=margins)
     slope = float(dict(option.partition(":")[::2] for option in options).get("sigmoid", 1))
@@ -118,14 +118,23 @@ def _read_trees(body: str, name: str, *, width: int, margins: int) -> tuple[Tree
         return gather(treelite.frontend.load_lightgbm_model(path))
 
 
-def _check_children(text: str, name: str) -> None:
-    """treelite follows children unchecked, round a loop or out of its arrays."""
-    for sides in re.findall(r"\nleft_child=(.*)\nright_child=(.*)", text):
-        children = sorted(map(int, " ".join(sides).split()))
-        splits = len(children) // 2
-        # Splits count up from the root, 0, and leaves count down from -1.
-        if children and children != [*range(-splits - 1, 0), *range(1, splits)]:
-            raise ModelError(f"{name} is damaged: a tree's children do not form a tree")
+def _fields(block: str) -> dict[str, str]:
+    return dict(line.partition("=")[::2] for line in block.split("\n"))
+
+
+def _check_tree(tree: dict[str, str], name: str) -> None:
+    """treelite follows children and category sets unchecked, round a loop or out of its arrays."""
+    children = sorted(map(int, f"{tree['left_child']} {tree['right_child']}".split()))
+    splits = len(children) // 2
+    # Splits count up from the root, 0, and leaves count down from -1.
+    if children and children != [*range(-splits - 1, 0), *range(1, splits)]:
+        raise ModelError(f"{name} is damaged: a tree's children do not form a tree")
+    # The threshold of a categorical split is the number of its set.
+    tests = zip(tree["decision_type"].split(), tree["threshold"].split(), strict=True)
+    sets = {float(threshold) for kind, threshold in tests if int(kind) & _IS_CATEGORICAL}
+    ends = [int(end) for end in tree.get("cat_boundaries", "0").split()]
+    if not sets <= set(range(int(tree["num_cat"]))) or ends != sorted(map(abs, ends)):
+        raise ModelError(f"{name} is damaged: a split's categories are not there")
 
 
 def _show_zero_as_nan(text: str, name: str) -> tuple[str, list[int]]:

@@ -76,6 +76,8 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
     if "scikit_learn" in attributes and "best_iteration" in attributes:
         count = _trees_in_rounds(forest, int(attributes["best_iteration"]) + 1, margins)
     check_size(name, trees=count, outputs=margins)
+    for tree in forest["trees"]:
+        _check_sets(tree, name)
 
     encodings = forest.get("cats", {}).get("enc", [])
     if encodings:
@@ -116,6 +118,14 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
     if link in ("softmax", "step"):
         raise ModelError(f"{name} is no classifier, but has the objective {objective!r}")
     return source
+
+
+def _check_sets(tree: Any, name: str) -> None:
+    """treelite reads a split's categories unchecked, even out of its arrays."""
+    starts, sizes = tree.get("categories_segments", []), tree.get("categories_sizes", [])
+    for start, size in zip(starts, sizes, strict=True):
+        if not 0 <= start <= start + size <= len(tree["categories"]):
+            raise ModelError(f"{name} is damaged: a split's categories are not there")
 
 
 def _trees_in_rounds(forest: Any, rounds: int, margins: int) -> int:

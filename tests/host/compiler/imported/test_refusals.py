@@ -7,6 +7,7 @@ import sys
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from imported import CLASSIFIERS, FAMILIES, REGRESSORS, assert_same, golden, table
 from sklearn import ensemble, preprocessing
@@ -144,6 +145,17 @@ def test_a_file_whose_children_loop_or_stray_is_refused(child, tmp_path):
         pattern = rb'(left_child=|"left_children":\[)\d+'
         path.write_bytes(re.sub(pattern, rb"\g<1>" + child, path.read_bytes()))
         with pytest.raises(woodlot.ModelError, match=r"damaged|cannot read"):
+            woodlot.compile(path)
+
+
+def test_a_file_whose_category_sets_stray_is_refused(tmp_path):
+    frame = pd.DataFrame({"town": pd.Categorical(y)})
+    REGRESSORS["lightgbm"](min_data_per_group=2).fit(frame, y).booster_.save_model(tmp_path / "l")
+    REGRESSORS["xgboost"](enable_categorical=True).fit(frame, y).save_model(tmp_path / "x.json")
+    pattern = rb'(\nthreshold=|"categories_segments":\[)0'
+    for path in tmp_path.iterdir():
+        path.write_bytes(re.sub(pattern, rb"\g<1>99999999", path.read_bytes()))
+        with pytest.raises(woodlot.ModelError, match="categories are not there"):
             woodlot.compile(path)
 
 
