@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-#: The child of a leaf.
-NO_CHILD = -1
+from ..learn.trees import NO_CHILD
+
+__all__ = ["NO_CHILD", "Forest"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
