@@ -12,8 +12,11 @@ from woodlot_hw.format.nodes import WORD_BYTES
 from ..image import Image
 from ..image.cascades import is_cascade
 from .base import Device, Results
-from .interpreter import Interpreter
+from .interpreter import Interpreter, leaders
 from .methods import twin_of
+
+#: Rows whose scores stay in the processor's cache until their labels are picked.
+_BATCH = 4096
 
 
 class GoldenDevice(Device):
@@ -25,10 +28,13 @@ class GoldenDevice(Device):
         if translator.image.outline.aligned:
             return super().predict(X)
         # On a processor, plain trees are quicker to walk than to skip.
-        scores = self._scores(translator.codes(X))
+        codes = translator.codes(X)
         if translator.is_regressor:
-            return translator.values(scores)
-        return translator.labels[scores.argmax(axis=1)]
+            return translator.values(self._scores(codes))
+        batches = np.split(codes, range(_BATCH, len(codes), _BATCH))
+        return translator.labels[
+            np.concatenate([leaders(self._scores(batch)) for batch in batches])
+        ]
 
     def close(self) -> None:
         """There is nothing to let go of."""

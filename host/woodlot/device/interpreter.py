@@ -4,7 +4,7 @@ It walks one tree at a time, as the engine does with ``Options.serial``.
 """
 
 from copy import copy
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.gestures import MAX_TEMPLATES
-from woodlot_hw.format.nodes import LANES, MISSING
+from woodlot_hw.format.nodes import LANES
 
 from ..features.aligner_tables import from_tables
 from ..features.alignment import wide
 from ..features.views import Aligned, column_value, prepare
 from ..image import Image
+from .full_vote import both_ways, full_vote
 from .program import CELLS, COLUMN, LEFT, THRESHOLD, TO_LEAF, Program, decode
 
 _BEST_FIRST, _ROUNDS = int(Schedule.BEST_FIRST), int(Schedule.ROUNDS)
@@ -25,10 +26,10 @@ _NOT_ALIGNED = Aligned(
     np.empty((0, 0, 0), np.uint16), np.empty((0, 0, 0, 0), np.uint8), np.empty((0, 0, 0), np.uint16)
 )
 _NO_TRACE = np.empty((0, 2), np.int64)
-#: Rows that share a tree while it is in the cache, and rows that descend it side by side.
-_BLOCK, _ABREAST = 1024, 32
-#: An index that Numba need not check for being negative.
-_index: Any = np.uint64
+#: Samples aligned at once.
+_BLOCK = 1024
+#: For small steps, in which counting references to the arrays would outweigh the work.
+_inlined = njit(cache=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 
 
 class Outcome(NamedTuple):
@@ -68,10 +69,8 @@ class Interpreter:
         """The scores of the full vote. For plain rows this is far quicker than :meth:`run`."""
         if self._aligner:
             return self.run(codes, Schedule.ALL).scores
-        scores = np.tile(self.program.biases, (len(codes), 1))
-        for first in range(0, len(codes), _BLOCK):
-            rows = slice(first, first + _BLOCK)
-            _add_every_tree(self.program, _both_ways(codes[rows]), scores[rows])
+        scores = np.empty((len(codes), len(self.program.biases)), np.int64)
+        full_vote(self.program, codes, scores)
         return scores
 
     def _run(
@@ -86,14 +85,28 @@ class Interpreter:
                 shape = len(block), self._aligner.templates.shape[1], len(self._aligner.zeros)
                 sources = block, prepare(block.reshape(shape), self._aligner)
             else:
-                sources = _both_ways(block), _NOT_ALIGNED
+                sources = both_ways(block), _NOT_ALIGNED
             _infer(self.program, *sources, int(schedule), self._resident, part, trace)
         return outcome
 
 
-def _both_ways(codes: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """Each row twice: with its missing values above every threshold, and below."""
-    return np.hstack([codes, codes * (codes != MISSING)])
+@njit(cache=True, nogil=True)
+def leaders(scores: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each sample's label. NumPy's ``argmax`` takes longer over a short row than a tree does."""
+    found = np.empty(len(scores), np.int64)
+    for n in range(len(scores)):
+        found[n] = _leader(scores[n])
+    return found
+
+
+@_inlined
+def _leader(scores: NDArray[np.int64]) -> int:
+    """The first output with the highest score."""
+    leader, highest = 0, scores[0]
+    for output in range(len(scores)):
+        leader = output if scores[output] > highest else leader
+        highest = max(highest, scores[output])
+    return leader
 
 
 @njit(cache=True, nogil=True)
@@ -140,7 +153,7 @@ def _infer(
         outcome.visits[n], outcome.flash_words[n] = visits, flash_words
 
 
-@njit(cache=True)
+@_inlined
 def _choose(
     program: Program,
     schedule: int,
@@ -150,7 +163,7 @@ def _choose(
     turns: NDArray[np.int64],
 ) -> int:
     """Put in ``turns`` the groups that advance next, a tree each. Returns their number."""
-    leader = scores.argmax()
+    leader = _leader(scores)
     count = rivals = highest = 0
     for output in range(len(scores)):
         group = 0 if program.shared else output
@@ -168,33 +181,3 @@ def _choose(
             turns[0] = group
             return 1
     return count if rivals else 0
-
-
-@njit(cache=True, nogil=True)
-def _add_every_tree(program: Program, codes: NDArray[np.uint16], scores: NDArray[np.int64]) -> None:
-    """Rows descend side by side with no branches, so that the processor overlaps their steps."""
-    cells, links = program.cells, np.empty(_ABREAST, np.uint32)
-    outputs, values, sequels = program.outputs, program.values, program.sequels
-    for root in program.roots[program.firsts.min() : program.ends.max()]:
-        for first in range(0, len(codes), _ABREAST):
-            rows, unfinished = min(_ABREAST, len(codes) - first), True
-            links[:] = root
-            while unfinished:
-                arrived = 0
-                while not arrived:
-                    arrived = TO_LEAF
-                    for row in range(rows):
-                        at = wide(links[row]) & -CELLS
-                        value = codes[_index(first + row), cells[_index(at + COLUMN)]]
-                        link = cells[_index(at + LEFT + (value > cells[_index(at + THRESHOLD)]))]
-                        links[row] = link
-                        arrived &= wide(link)
-                unfinished = False
-                for row in range(rows):
-                    link = links[row]
-                    while link & TO_LEAF:
-                        node = _index(link // CELLS)
-                        scores[_index(first + row), outputs[node]] += values[node]
-                        link = sequels[node]
-                    links[row] = link if link else program.nothing
-                    unfinished |= link != 0

@@ -22,6 +22,8 @@ TABLE = np.dtype([(name, f"<u{field.width // 8}") for name, field in RankTable.a
 
 #: Rows searched in step. Their searches are independent, so the processor overlaps them.
 _BLOCK = 128
+#: So few edges are quicker to compare with one by one, many values at once, than to bisect.
+_FEW_EDGES = 48
 
 
 def columns_needed(edges: NDArray[np.integer[Any]]) -> NDArray[np.int64]:
@@ -117,32 +119,41 @@ class Ranks:
 def _rank(rows: Any, tables: Any, edges: Any, codes: NDArray[np.uint16]) -> bool:
     """Fill ``codes``, and say whether any value was NaN."""
     values = np.empty(_BLOCK, edges.dtype)
-    ranks = np.empty(_BLOCK, np.uint32)
+    ranks, column_codes = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint16)
     saw_nan = False
+    # Each inner loop does one thing, so that the compiler can vectorise it.
     for top in range(0, len(rows), _BLOCK):
-        block = min(_BLOCK, len(rows) - top)
-        first = column = 0
+        block_rows, block_codes = rows[top : top + _BLOCK], codes[top : top + _BLOCK]
+        block, first, column = len(block_rows), 0, 0
         for table in tables:
-            count = wide(table.edges)
+            feature, count = table.feature, wide(table.edges)
+            missing_rank, paired = table.missing_rank, table.paired
             for n in range(block):
-                values[n] = rows[top + n, table.feature]
+                values[n] = block_rows[n, feature]
             _search(edges[first : first + count], values[:block], ranks[:block])
             for passed in range(0, max(count, 1), COLUMN_EDGES):
                 for n in range(block):
-                    rank, is_nan = np.int64(ranks[n]), np.isnan(values[n])
+                    rank, is_nan = ranks[n], np.isnan(values[n])
                     saw_nan |= is_nan
-                    missing = is_nan | (rank == table.missing_rank) | (table.paired & ~rank & 1)
-                    code: Any = min(max(rank - passed, 0), COLUMN_EDGES)
-                    codes[top + n, column] = MISSING if missing else code
+                    missing = is_nan | (rank == missing_rank) | (paired & ~rank & 1)
+                    code = min(max(wide(rank) - passed, 0), COLUMN_EDGES)
+                    column_codes[n] = MISSING if missing else code
+                for n in range(block):
+                    block_codes[n, column] = column_codes[n]
                 column += 1
             first += count
     return saw_nan
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 def _search(edges: Any, values: Any, ranks: NDArray[np.uint32]) -> None:
-    """Count the edges below each value, by a bisection with no branch to mispredict."""
+    """Count the edges below each value, with no branch to mispredict."""
     ranks[:] = 0
+    if len(edges) <= _FEW_EDGES:
+        for edge in edges:
+            for n in range(len(values)):
+                ranks[n] += edge < values[n]
+        return
     span = len(edges)
     while span:
         step = np.uint32((span + 1) // 2)
