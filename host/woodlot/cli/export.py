@@ -15,12 +15,12 @@ from ..device.translator import Translator
 from ..errors import Error, ModelError
 from ..export import bundle, smallest_core
 from ..export.stimulus import made_up_codes
-from ..features.rows import with_names
 from ..files import write_whole
 from ..image import Image
 from ..image.capacity import check_engine_suffices
 from .output import add_json_option, report
-from .reading import add_data_options, read_data
+from .reading import add_data_options
+from .samples import read_samples
 
 _MAX_SAMPLES = 100_000
 #: By field of ``EngineConfig``.
@@ -90,8 +90,6 @@ def run(arguments: argparse.Namespace) -> None:
 def _codes(image: Image, arguments: argparse.Namespace) -> NDArray[np.uint16]:
     if arguments.data is None:
         return made_up_codes(image, arguments.samples)
-    aligned = image.outline.aligned
-    data = read_data(arguments, "recordings" if aligned else "rows", image.about.get("features"))
-    codes = Translator(image).codes(data.X if aligned else with_names(data.X, data.channels))
+    codes = Translator(image).codes(read_samples(arguments, image)[0])
     # Spread over the data, which is often sorted by class.
     return codes[:: max(1, len(codes) // arguments.samples)][: arguments.samples]

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from woodlot_hw.align.features import source_latency
 from woodlot_hw.align.timing import fill_cycles
 from woodlot_hw.forest.config import EngineConfig
+from woodlot_hw.forest.dealer import Dealer
 from woodlot_hw.forest.walker import lap_cycles
 from woodlot_hw.format.gestures import Alignment
 from woodlot_hw.format.image import Group, Section
@@ -17,8 +18,7 @@ from woodlot_hw.format.nodes import LANES
 from woodlot_hw.format.records import pick, unpack
 
 from ..image import Image
-from ..image.words import steps
-from .methods import twin_of
+from ..image.paths import Paths
 
 #: A word from flash in quad mode, with the flash clock at a quarter of the system's.
 _WORD_CYCLES = 40
@@ -28,6 +28,8 @@ _JUMP_CYCLES, _SLOWEST_JUMP = 66, 76
 _WAKING = 48
 #: From reading the ledgers to the root of a tree that they call for, less the pass itself.
 _FEEDBACK = 24
+#: From an order for a hand of trees to the judge's knowing that the walkers have it.
+_DEALING = Dealer.LATENCY + 4
 #: The firmware's time to start a method's pass and end it, and to take each of its sums.
 _PASS, _PASS_OUTPUT = 1500, 100
 #: The CPU's times are measured, not derived, so a method's worst case has a tenth added.
@@ -54,6 +56,8 @@ def estimate(image: Image, config: EngineConfig | None = None, placement: str = 
 
 def _with_method(image: Image, config: EngineConfig, once: Estimate) -> Estimate:
     """The firmware's time, and that of passes which walk some trees more than once."""
+    from .methods import twin_of  # Only methods need Numba, which is slow to load.
+
     cost = twin_of(image, 0).cost()
     depth = int(_longest_walks(image, config.lane_words)[0].max(initial=0))
     descent = lap_cycles(source_latency(config)) * depth
@@ -86,10 +90,14 @@ def _every_tree_once(image: Image, config: EngineConfig, placement: str) -> Esti
         expected = from_flash + (feedback + lap) * image.trees
     else:
         hands = _hands(image, config.walkers)
-        # While any walker's ring is full, some hand of trees gains a level almost every cycle;
-        # while none is, every pass deals a hand. After the last hand, each level takes a lap.
+        # While any walker's ring is full, some hand of trees gains a level almost every cycle.
         full = sum(int(depths[hand].max()) + 1 for hand in hands) * (lap + 1) // lap
-        worst = full + (len(hands) + 2) * feedback + (lap + 1) * int(depths.max(initial=0) + 1)
+        # While none is, a hand is dealt within one pass over the outputs. An earlier hand that is
+        # still on its way can cut that pass short, but only once.
+        outputs = image.outline.outputs
+        hungry = len(hands) * (outputs + min(outputs, _DEALING))
+        # After the last hand, each level takes a lap.
+        worst = full + hungry + 2 * feedback + (lap + 1) * int(depths.max(initial=0) + 1)
         reads = np.reshape(profile.get("lane_reads", np.zeros(LANES)), (-1, config.walkers)).sum(0)
         tail = lap * (reads.sum() / max(image.trees, 1) + depths.max(initial=0)) / 2
         expected = feedback + max(reads.max() + lap + tail / 4, tail, from_flash)
@@ -110,28 +118,15 @@ def _hands(image: Image, walkers: int) -> list[slice]:
 
 def _longest_walks(image: Image, resident: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Per tree, the most laps that a walk makes on chip, and the most cycles it spends in flash."""
-    depths, flash_cycles = np.zeros((2, image.trees), np.int64)
-    for number, lane in enumerate(image.lanes):
-        rows = len(depths[number::LANES])
-        laps, cycles = _longest(*steps(lane), resident)
-        depths[number::LANES], flash_cycles[number::LANES] = laps[:rows], cycles[:rows]
-    return depths, flash_cycles
+    paths = _paths(image)
+    addresses = np.concatenate([np.arange(len(lane)) for lane in image.lanes])
+    on_chip, lands_in_flash = addresses < resident, addresses + paths.steps >= resident
+    # A burst reads on past one word, since that is quicker than a jump.
+    reads_on = ~on_chip & (paths.steps <= 2)
+    jumping = lands_in_flash * (_WORD_CYCLES + _SLOWEST_JUMP)
+    cycles = np.where(reads_on, paths.steps * _WORD_CYCLES, jumping)
+    return paths.longest(on_chip), paths.longest(cycles)
 
 
-@njit(cache=True)
-def _longest(
-    near: NDArray[np.int64], far: NDArray[np.int64], resident: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Both figures for what follows each word of a lane."""
-    laps, cycles = np.zeros(len(near), np.int64), np.zeros(len(near), np.int64)
-    for at in range(len(near) - 1, -1, -1):
-        for step in (near[at], far[at]):
-            if step:
-                cost = 0
-                if at >= resident and step <= 2:
-                    cost = step * _WORD_CYCLES
-                elif at + step >= resident:
-                    cost = _WORD_CYCLES + _SLOWEST_JUMP
-                laps[at] = max(laps[at], laps[at + step] + (at < resident))
-                cycles[at] = max(cycles[at], cycles[at + step] + cost)
-    return laps, cycles
+# ``woodlot info`` asks about one image for every board and placement.
+_paths = lru_cache(maxsize=1)(Paths)

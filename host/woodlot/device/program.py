@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woodlot_hw.format.image import Group, Section
-from woodlot_hw.format.nodes import LANES, LINK_BITS, Jump, Kind, Leaf, PlainColumn, Split, Vote
+from woodlot_hw.format.nodes import LINK_BITS, Jump, Kind, Leaf, PlainColumn, Split, Vote
 from woodlot_hw.format.records import pick
 
 from ..image import Image
@@ -72,9 +72,7 @@ def decode(image: Image) -> Program:
     cells[here, RIGHT] = np.where(far_is_left, near, far)
     cells[leaves, LEFT:] = links[leaves, np.newaxis]
 
-    starts, groups = image.words(Section.LANES), image.words(Section.GROUPS)
-    rows, lanes = np.divmod(np.arange(image.trees), LANES)
-    entries, biases = starts[lanes] + rows, image.words(Section.BIASES)
+    groups, biases = image.words(Section.GROUPS), image.words(Section.BIASES)
     worth = pick(Vote, "counts", votes) << outline.unit_shift
     return Program(
         cells=cells.ravel(),
@@ -83,9 +81,9 @@ def decode(image: Image) -> Program:
         values=np.append(pick(Leaf, "value", words), worth),
         sequels=np.append(onward * (near_steps > 0), no_votes),
         nothing=int(links[len(words)]),
-        lane_starts=starts,
-        roots=onward[entries],
-        reaches=pick(Jump, "reach", words[entries]) << outline.unit_shift,
+        lane_starts=image.words(Section.LANES),
+        roots=onward[image.entries],
+        reaches=pick(Jump, "reach", words[image.entries]) << outline.unit_shift,
         biases=biases,
         slacks=image.words(Section.CEILINGS) - biases,
         firsts=pick(Group, "first", groups),

@@ -8,21 +8,25 @@ from numpy.typing import NDArray
 from woodlot_hw.format.image import Section
 
 from ..errors import ImageError, ModelError
-from ..features.limbs import Limbs
 from ..features.links import LINKS, decode
-from ..features.ranks import Ranks
-from ..features.scaling import Scaling
 from ..image import Image
 from ..image.cascades import is_cascade
 
 
-def _input_stage(image: Image) -> tuple[Scaling | Limbs | Ranks, int]:
+def _input_stage(image: Image) -> tuple[Any, int]:
     """What makes codes, and the number of channels or features that it takes."""
+    # Each of these loads Numba, which those who only look at a device or an image can do without.
     if image.outline.aligned:
+        from ..features.scaling import Scaling
+
         scaling = Scaling.from_bytes(image.section(Section.SCALING))
         return scaling, scaling.readings
     if "pose_values" in image.about:
+        from ..features.limbs import Limbs
+
         return Limbs(image.about["pose_values"]), image.about["pose_values"]
+    from ..features.ranks import Ranks
+
     ranks = Ranks.from_bytes(image.section(Section.RANKS))
     return ranks, ranks.features
 

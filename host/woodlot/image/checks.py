@@ -38,26 +38,26 @@ def check_contents(image: "Image") -> None:
     """Raise :class:`ImageError` at the first thing that is wrong."""
     header = image.header
     for section, extent in zip(Section, image.extents, strict=True):
-        _require(extent.stop <= len(bytes(image)), f"{section.name} lies outside it")
+        require(extent.stop <= len(bytes(image)), f"{section.name} lies outside it")
         if section <= Section.NODES:
             length = extent.stop - extent.start
-            _require(length % WORD_BYTES == 0, f"{section.name} is not whole words")
+            require(length % WORD_BYTES == 0, f"{section.name} is not whole words")
     _check_sizes(image, OUTLINE=1, LANES=LANES + 1)
     outline = image.outline
     for name, most in (("inputs", MAX_COLUMNS), ("outputs", MAX_OUTPUTS)):
         counts = {header[name], outline[name]}
         agree = len(counts) == 1 or image.has_method
-        _require(agree and 1 <= min(counts) <= max(counts) <= most, f"its {name} are miscounted")
-    _require(not image.has_method or (outline.shared and not outline.aligned), "it has no passes")
-    _require(header.trees <= MAX_TREES, "it has too many trees")
+        require(agree and 1 <= min(counts) <= max(counts) <= most, f"its {name} are miscounted")
+    require(not image.has_method or (outline.shared and not outline.aligned), "it has no passes")
+    require(header.trees <= MAX_TREES, "it has too many trees")
     if header.needs & ~sum(Needs):
         raise ImageError("the image needs something that this woodlot does not know: upgrade it")
     agrees = outline.aligned == bool(header.needs & Needs.ALIGNMENT)
-    _require(agrees and header.needs.bit_count() <= 1, "its needs are misstated")
+    require(agrees and header.needs.bit_count() <= 1, "its needs are misstated")
     _check_sizes(image, BIASES=outline.outputs, CEILINGS=outline.outputs, GROUPS=outline.outputs)
     groups = image.words(Section.GROUPS)
     ends = pick(Group, "first", groups) + pick(Group, "count", groups)
-    _require(ends <= header.trees, "a group names trees that are not there")
+    require(ends <= header.trees, "a group names trees that are not there")
     _check_links(image)
     _check_outputs(image)
     columns = pick(Split, "column", image.nodes[is_split(image.nodes)])
@@ -66,31 +66,31 @@ def check_contents(image: "Image") -> None:
     elif is_cascade(image):
         _check_cascade(image)
     else:
-        _require(pick(PlainColumn, "index", columns) < outline.inputs, "a split reads no input")
+        require(pick(PlainColumn, "index", columns) < outline.inputs, "a split reads no input")
     _check_about(image)
 
 
-def _require(condition: Any, fault: str) -> None:
-    if not np.asarray(condition).all():
+def require(condition: Any, fault: str) -> None:
+    """Refuse an image in which ``condition`` does not hold throughout."""
+    if not np.all(condition):
         raise ImageError(f"the image is malformed: {fault}")
 
 
 def _check_sizes(image: "Image", **words: int) -> None:
     for name, count in words.items():
         length = len(image.section(Section[name]))
-        _require(length == count * WORD_BYTES, f"{name} has the wrong size")
+        require(length == count * WORD_BYTES, f"{name} has the wrong size")
 
 
 def _check_links(image: "Image") -> None:
     starts = image.words(Section.LANES)
-    _require(starts[0] == 0 and starts[-1] == len(image.nodes), "its lanes do not cover its nodes")
-    _require(np.diff(starts) >= 0, "its lanes are out of order")
-    rows, lanes = np.divmod(np.arange(image.trees), LANES)
-    entries = starts[lanes] + rows
-    _require(entries < starts[lanes + 1], "a tree has no root")
-    _require(is_cascade(image) or is_jump(image.nodes[entries]), "a tree has no root")
+    require(starts[0] == 0 and starts[-1] == len(image.nodes), "its lanes do not cover its nodes")
+    require(np.diff(starts) >= 0, "its lanes are out of order")
+    lane_ends = starts[np.arange(image.trees) % LANES + 1]
+    require(image.entries < lane_ends, "a tree has no root")
+    require(is_cascade(image) or is_jump(image.nodes[image.entries]), "a tree has no root")
     targets = np.arange(len(image.nodes)) + np.maximum(*steps(image.nodes))
-    _require(targets < np.repeat(starts[1:], np.diff(starts)), "a link leaves its lane")
+    require(targets < np.repeat(starts[1:], np.diff(starts)), "a link leaves its lane")
 
 
 def _check_outputs(image: "Image") -> None:
@@ -98,14 +98,14 @@ def _check_outputs(image: "Image") -> None:
     kinds = pick(Split, "kind", nodes)
     votes = pick(Split, "link", nodes[(kinds == Kind.STEM) | (kinds == Kind.FORK)])
     leaves = nodes[(kinds == Kind.PLAIN) & ~is_jump(nodes)]
-    _require(pick(Vote, "output", votes) < outputs, "a vote goes to no output")
-    _require(pick(Leaf, "output", leaves) < outputs, "a leaf adds to no output")
+    require(pick(Vote, "output", votes) < outputs, "a vote goes to no output")
+    require(pick(Leaf, "output", leaves) < outputs, "a leaf adds to no output")
 
 
 def _check_alignment(image: "Image", columns: Any) -> None:
     _check_sizes(image, ALIGNMENT=1, RECIPROCAL=1, OFFSETS=gestures.GUIDES)
     shape = unpack(Alignment, image.section(Section.ALIGNMENT))
-    _require(
+    require(
         1 <= shape.channels <= gestures.MAX_CHANNELS
         and 2 <= shape.frames <= gestures.MAX_FRAMES
         and 1 <= shape.templates <= gestures.MAX_TEMPLATES
@@ -122,17 +122,17 @@ def _check_alignment(image: "Image", columns: Any) -> None:
     channel, frame, view = (pick(GestureColumn, f, columns) for f in ("channel", "frame", "view"))
     summary = view == View.SUMMARY
     has_costs = summary & (frame == Summary.MEAN)
-    _require(channel < shape.channels + has_costs * shape.templates, "a split reads no channel")
-    _require(frame < np.where(summary, len(Summary), shape.frames), "a split reads no frame")
+    require(channel < shape.channels + has_costs * shape.templates, "a split reads no channel")
+    require(frame < np.where(summary, len(Summary), shape.frames), "a split reads no frame")
 
 
 def _check_cascade(image: "Image") -> None:
     shapes = table(image, Table.SHAPES)
     sizes = {Table.APERTURE: 1, Table.CONTRAST: 1, Table.DETAILS: len(shapes)}
     for which, count in (*sizes.items(), (Table.GOALS, image.outline.outputs)):
-        _require(len(table(image, which)) == count, f"{which.name} has the wrong size")
+        require(len(table(image, which)) == count, f"{which.name} has the wrong size")
     window, groups = aperture(image), image.words(Section.GROUPS)
-    _require(
+    require(
         2 < min(window.width, window.height) <= max(window.width, window.height) <= MAX_WINDOW
         and window.area == (window.width - 2) * (window.height - 2)
         and window.last_stage == image.outline.outputs - 1
@@ -140,21 +140,21 @@ def _check_cascade(image: "Image") -> None:
         and window.tilted == pick(Shape, "tilted", shapes).max(),
         "its window is impossible",
     )
-    _require(fit_within(shapes, window.width, window.height), "a feature leaves the window")
+    require(fit_within(shapes, window.width, window.height), "a feature leaves the window")
     counts = pick(Group, "count", groups)
     in_turn = pick(Group, "first", groups) == np.cumsum(counts) - counts
-    _require(in_turn & (counts > 0), "its stages are empty or out of order")
-    _require(image.words(Section.CEILINGS) >> STAGE_BITS == 0, "a stage's ceiling is too high")
+    require(in_turn & (counts > 0), "its stages are empty or out of order")
+    require(image.words(Section.CEILINGS) >> STAGE_BITS == 0, "a stage's ceiling is too high")
     for number, lane in enumerate(image.lanes):
         columns = pick(Split, "column", lane[is_split(lane)])
-        _require((columns < len(shapes)) & (columns % LANES == number), "a split has no feature")
+        require((columns < len(shapes)) & (columns % LANES == number), "a split has no feature")
 
 
 def _check_about(image: "Image") -> None:
     about = image.about
-    _require(isinstance(about, dict), "its description is not an object")
+    require(isinstance(about, dict), "its description is not an object")
     kinds = ("cascade",) if is_cascade(image) else ("gestures", "classifier", "regressor")
-    _require(about.get("kind") in kinds, "its kind is unknown")
-    _require("labels" in about or about["kind"] in ("regressor", "cascade"), "it has no labels")
+    require(about.get("kind") in kinds, "its kind is unknown")
+    require("labels" in about or about["kind"] in ("regressor", "cascade"), "it has no labels")
     fault = fault_in(about, image.header.outputs)
-    _require(fault is None, f"{fault!r} in its description makes no sense")
+    require(fault is None, f"{fault!r} in its description makes no sense")

@@ -142,6 +142,12 @@ class Image:
         """The words of each lane."""
         return np.split(self.nodes, self.words(Section.LANES)[1:-1])
 
+    @cached_property
+    def entries(self) -> NDArray[np.int64]:
+        """Per tree, the place of its directory entry in ``nodes``."""
+        rows, lanes = np.divmod(np.arange(self.trees), LANES)
+        return self.words(Section.LANES)[lanes] + rows
+
     def section(self, section: Section) -> bytes:
         """The bytes of one section, empty if the image has none."""
         return self._raw[self.extents[section]]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from woodlot_hw.format.methods import LEVELS, LIMBS, PathNode
 
-from ..errors import ImageError
+from .checks import require
 
 #: The firmware sums the levels of a deep forest's layers in 16 bits.
 MAX_LAYERS = 0xFFFF // LEVELS
@@ -38,12 +38,6 @@ def regression_records(columns: int) -> np.dtype[Any]:
 def vector_records(machines: int) -> np.dtype[Any]:
     """A support vector."""
     return np.dtype([("codes", "<u2", (3 * LIMBS,)), ("coefficients", "<i2", (machines - 1,))])
-
-
-def require(condition: Any, fault: str) -> None:
-    """Refuse a plan in which ``condition`` does not hold throughout."""
-    if not np.all(condition):
-        raise ImageError(f"the image is malformed: {fault}")
 
 
 class PlanReader:
