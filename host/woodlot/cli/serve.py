@@ -1,12 +1,13 @@
 """``woodlot serve``: a board without a board."""
 
 import argparse
+import os
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import DataError
+from ..errors import DataError, DeviceError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the port's name, then serve until interrupted."""
+    if os.name != "posix":
+        raise DeviceError("serve does not run on Windows: use WSL")
+
     from woodlot_hw.haar.preset import with_vision
     from woodlot_hw.sim.board import Board
     from woodlot_hw.sim.flash_chip import PARTS, FlashChip

@@ -4,8 +4,8 @@ import random
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Protocol
+from itertools import chain, islice
+from typing import Any, Protocol
 
 from woodlot_hw.format import link, records
 from woodlot_hw.format.link import CHECKSUM_BYTES, REPLIED, Command, Reply, Request
@@ -36,6 +36,11 @@ def frame(message: bytes) -> bytes:
     """The bytes that carry a message."""
     checked = message + zlib.crc32(message).to_bytes(CHECKSUM_BYTES, "little")
     return END + checked.replace(_ESCAPE, _ESCAPED_ESCAPE).replace(END, _ESCAPED_END) + END
+
+
+def _split(message: bytes) -> tuple[Any, bytes]:
+    """A reply's head and body."""
+    return records.unpack(Reply, message), message[_HEAD_BYTES:]
 
 
 class Deframer:
@@ -78,7 +83,7 @@ class Link:
 
     def __init__(self, wire: Wire) -> None:
         self.wire, self.repeats = wire, 0
-        self._deframer = Deframer()
+        self._deframer, self._has_answered = Deframer(), False
         self._inbox: deque[bytes] = deque()
         #: What the device has said by itself while a reply was awaited.
         self.unread_events: deque[bytes] = deque(maxlen=_KEPT_EVENTS)
@@ -116,9 +121,9 @@ class Link:
         while self.unread_events:
             yield self.unread_events.popleft()
         for message in self._messages(wait):
-            head = int.from_bytes(message[:_HEAD_BYTES], "little")
-            if records.pick(Reply, "command", head) == _EVENT:
-                yield message[_HEAD_BYTES:]
+            head, body = _split(message)
+            if head.command == _EVENT:
+                yield body
 
     def _oldest_reply(self, command: Command, outstanding: dict[int, bytes]) -> bytes:
         oldest = next(iter(outstanding))
@@ -126,19 +131,21 @@ class Link:
             if attempt:
                 self.repeats += 1
                 self.wire.send(b"".join(outstanding.values()))
-            for message in self._messages():
-                head = int.from_bytes(message[:_HEAD_BYTES], "little")
-                sequence = records.pick(Reply, "sequence", head)
-                if records.pick(Reply, "command", head) == _EVENT:
-                    self.unread_events.append(message[_HEAD_BYTES:])
-                if records.pick(Reply, "command", head) != command | REPLIED:
+            # A device that has answered before may only be slow, so it gets longer each time.
+            listens = 1 + attempt * self._has_answered
+            for message in chain.from_iterable(self._messages() for _ in range(listens)):
+                head, body = _split(message)
+                if head.command == _EVENT:
+                    self.unread_events.append(body)
+                if head.command != command | REPLIED:
                     continue
-                if sequence == oldest:
+                if head.sequence == oldest:
                     del outstanding[oldest]
-                    if status := records.pick(Reply, "status", head):
-                        raise Refusal(status)
-                    return message[_HEAD_BYTES:]
-                if sequence in outstanding:
+                    self._has_answered = True
+                    if head.status:
+                        raise Refusal(head.status)
+                    return body
+                if head.sequence in outstanding:
                     # Replies come in order, so the one before this is lost.
                     break
         raise DeviceError(

@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.format.image import Section
 from woodlot_hw.format.link import Command, Mode, Status
 
-from ..errors import DataError, DeviceError, ModelError
+from ..errors import DeviceError, ModelError
+from ..features.ranks import Ranks
+from ..features.rows import as_floats
 from ..image import Image
 from ..image.capacity import shortfalls
 from ..keywords import checks_keywords
@@ -54,22 +57,13 @@ class LinkedDevice(Device):
         return self._predict(self._translate().codes(X), Mode(0))
 
     def predict_float32(self, X: Any) -> NDArray[Any]:
-        """Predict from rows of numbers that are rounded to float32 and ranked by the device."""
-        try:
-            with np.errstate(over="ignore"):
-                rows = np.asarray(X, np.float32)
-        except (TypeError, ValueError) as error:
-            raise DataError(f"the rows must be numbers: {error}") from None
-        if rows.ndim != 2 or not rows.shape[1]:
-            raise DataError(f"expected (rows, features), not an array of shape {rows.shape}")
-        try:
-            return self._predict(rows, Mode.FLOATS)
-        except Refusal as refusal:
-            if refusal.status == Status.BAD_REQUEST:
-                raise DataError(
-                    f"the model does not take rows of {rows.shape[1]} features"
-                ) from None
-            raise
+        """Predict from rows whose values are rounded to float32 and ranked by the device."""
+        image = self._translate().image
+        if image.header.needs:
+            raise Refusal(Status.NO_RANKS)
+        ranks, names = Ranks.from_bytes(image.section(Section.RANKS)), image.about.get("features")
+        rows = as_floats(X, ranks.conventions, width=ranks.features, names=names, single=True)
+        return self._predict(rows, Mode.FLOATS)
 
     def detect_next(self, width: int, height: int, **options: Any) -> "Detections":
         """Like :meth:`detect`, but on the next frame of the device's pixel stream."""

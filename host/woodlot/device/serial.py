@@ -76,7 +76,9 @@ class SerialWire:
         if started < self._booted_by:
             patience += 2 * SILENCE_SECONDS
         deadline = max(started, self._sent_by) + patience
-        while time.monotonic() < deadline:
+        while True:
+            # Silence counts only if a read begins after the deadline: this process may have slept.
+            is_late = time.monotonic() >= deadline
             try:
                 data = self._read()
             except OSError:
@@ -85,8 +87,10 @@ class SerialWire:
             if data and not data.strip(END):
                 if time.monotonic() - started > WORKING_SECONDS:
                     raise DeviceError(f"{self.name} is still busy after {WORKING_SECONDS:.0f} s")
-                deadline = max(deadline, time.monotonic() + patience)
+                deadline, is_late = max(deadline, time.monotonic() + patience), False
             yield data
+            if is_late:
+                return
 
     def close(self) -> None:
         """Close the port."""

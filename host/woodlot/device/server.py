@@ -1,15 +1,16 @@
 """A simulated board behind a pseudo-terminal or a loopback port, with its flash in a file."""
 
+import fcntl
 import os
 import select
 import socket
+import tty
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from woodlot_hw.sim.board import Board
 
@@ -25,24 +26,23 @@ _BACKLOG_BYTES = 1 << 16
 @contextmanager
 def flash_file(path: Path, size: int) -> Iterator[Any]:
     """The cells of a flash chip, mapped from a file that is made blank if it is not there."""
-    try:
-        lock = FileLock(f"{path}.lock").acquire(blocking=False)
-    except Timeout:
-        raise DeviceError(f"another simulated board is using {path}") from None
-    with lock:
-        if not path.exists():
-            write_whole(path, b"\xff" * size)
+    if not path.exists():
+        write_whole(path, b"\xff" * size)
+    with path.open("r+b") as file:
+        try:
+            # A lock on the file itself leaves nothing behind, however the server ends.
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise DeviceError(f"another simulated board is using {path}") from None
         if path.stat().st_size != size:
             raise DeviceError(f"{path} is not a flash file: those have {size:,} bytes")
-        yield np.memmap(path, np.uint8, "r+")
+        yield np.memmap(file, np.uint8, "r+")
 
 
 class Terminal:
     """A pseudo-terminal. Clients open ``name`` as they would a serial port."""
 
     def __init__(self) -> None:
-        import tty  # Not on Windows.
-
         # Holding the client's end open too lets clients come and go.
         self._ours, self._theirs = os.openpty()
         tty.setraw(self._theirs)

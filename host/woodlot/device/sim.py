@@ -1,8 +1,10 @@
 """The simulated SoC as a device."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,8 @@ from .linked import LinkedDevice
 #: Short enough that an interrupt is noticed at once.
 _SLICE_CYCLES = 1 << 14
 
+_log = logging.getLogger(__name__)
+
 
 class SimWire:
     """Runs a simulated board for as long as the host is listening to it."""
@@ -38,12 +42,12 @@ class SimWire:
     budget = 1 << 28
 
     def __init__(self, board: Board) -> None:
-        self._board = board
+        self._given = board
 
     @property
     def board(self) -> Board:
         """The board at the far end."""
-        return self._board
+        return self._given
 
     def send(self, data: bytes) -> None:
         """Queue bytes for the SoC."""
@@ -56,7 +60,7 @@ class SimWire:
         while not resting:
             if board.cycles - board.engine_cycles > limit:
                 raise DeviceError(f"{self.name} is still busy after {self.budget:,} cycles")
-            resting = board.run(_SLICE_CYCLES)
+            resting = self._run(_SLICE_CYCLES)
             if not board.chip.powered:
                 raise DeviceError(f"{self.name} has lost power")
             while data := board.receive():
@@ -66,29 +70,61 @@ class SimWire:
         """End the simulation."""
         self.board.close()
 
+    def _run(self, cycles: int) -> bool:
+        return self.board.run(cycles)
 
-class _PresetWire(SimWire):
+
+class _OwnWire(SimWire):
     """Builds its board when first needed, so that only the preset that is used ever is."""
 
-    def __init__(self, config: SocConfig, build: Callable[[SocConfig], Board]) -> None:
+    def __init__(
+        self, config: SocConfig, build: Callable[[SocConfig], Board], trace_cycles: int
+    ) -> None:
         self._config, self._build, self._closed = config, build, False
+        self._board: Board | None = None
+        self._cycles_to_trace, self._is_tracing = trace_cycles, False
 
-    @cached_property
+    @property
     def board(self) -> Board:
         if self._closed:
             raise SimulationError("the simulated board has been closed")
-        return self._build(self._config)
+        if self._board is None:
+            self._board = self._build(self._config)
+        return self._board
 
     def choose(self, config: SocConfig) -> None:
-        if config != self._config and (board := vars(self).pop("board", None)):
-            board.close()
-            board.chip.power_cycle()
+        if config != self._config and self._board:
+            self._board.close()
+            self._board.chip.power_cycle()
+            self._board = None
         self._config = config
+
+    @contextmanager
+    def tracing(self) -> Iterator[None]:
+        self._is_tracing = True
+        try:
+            yield
+        finally:
+            self._is_tracing = False
 
     def close(self) -> None:
         self._closed = True
-        if "board" in vars(self):
-            super().close()
+        if self._board:
+            self._board.close()
+
+    def _run(self, cycles: int) -> bool:
+        if not (self._is_tracing and self._cycles_to_trace > 0):
+            return super()._run(cycles)
+        board, started = self.board, self.board.cycles
+        board.record(True)
+        try:
+            resting = board.run(min(cycles, self._cycles_to_trace))
+        finally:
+            board.record(False)
+        self._cycles_to_trace -= board.cycles - started
+        if self._cycles_to_trace <= 0:
+            _log.warning("The waveforms end here, to spare the disk. Predicting goes on.")
+        return resting
 
 
 class SimDevice(LinkedDevice):
@@ -97,7 +133,9 @@ class SimDevice(LinkedDevice):
     Parameters
     ----------
     trace
-        An FST file to fill with the waveforms of every prediction.
+        An FST file to fill with the waveforms of predictions.
+    trace_cycles
+        The most cycles to put in that file. Each can take most of a kilobyte.
     through_link
         Make ``load`` update the flash as on a board, rather than fill it and reset the SoC.
     config
@@ -110,6 +148,7 @@ class SimDevice(LinkedDevice):
         self,
         *,
         trace: str | os.PathLike[str] | None = None,
+        trace_cycles: int = 200_000,
         through_link: bool = False,
         config: SocConfig | None = None,
         chip: FlashChip | None = None,
@@ -120,7 +159,8 @@ class SimDevice(LinkedDevice):
         self._through_link, self._has_presets = through_link, config is None
         config = config or SocConfig()
         chip = chip or FlashChip(clock_hz=config.clock_hz)
-        self._wire = _PresetWire(config, partial(Board, chip=chip, trace=trace))
+        build = partial(Board, chip=chip, trace=trace)
+        self._wire = _OwnWire(config, build, 0 if trace is None else trace_cycles)
         super().__init__(self._wire)
 
     @property
@@ -146,15 +186,9 @@ class SimDevice(LinkedDevice):
             raise DeviceError(trouble)
 
     def _search_frame(self, levels: Any, min_neighbors: int) -> Any:
-        self.board.record(True)
-        try:
+        with self._wire.tracing():
             return super()._search_frame(levels, min_neighbors)
-        finally:
-            self.board.record(False)
 
     def _exchange(self, samples: NDArray[Any], schedule: Schedule, mode: Mode) -> Answers:
-        self.board.record(True)
-        try:
+        with self._wire.tracing():
             return super()._exchange(samples, schedule, mode)
-        finally:
-            self.board.record(False)

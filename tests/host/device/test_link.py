@@ -11,7 +11,7 @@ from simulated import assert_runs, model
 
 import woodlot
 from woodlot.device.batches import infer
-from woodlot.device.link import Deframer, Link, frame
+from woodlot.device.link import ATTEMPTS, Deframer, Link, frame
 from woodlot.device.linked import LinkedDevice
 from woodlot.device.refusals import Refusal, explain
 from woodlot_hw.forest.ports import Schedule
@@ -73,7 +73,7 @@ def test_a_frame_is_slip_around_the_standard_crc():
     assert frame(b"\xc0\xdb\xdc").startswith(b"\xc0\xdb\xdc\xdb\xdd\xdc")
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(
     st.lists(st.lists(st.sampled_from(b"\xc0\xdb\xdc\xdd\0a"), min_size=1).map(bytes)),
     st.binary(),
@@ -93,6 +93,13 @@ def test_every_status_has_words():
 def test_an_echo_is_not_a_reply():
     with pytest.raises(woodlot.DeviceError, match="a loop of wire does not answer"):
         Link(Echo()).ask(Command.VERIFY)
+
+
+def test_a_device_that_has_answered_before_is_waited_for_longer(device, monkeypatch):
+    device.identify()
+    listen, silences = device.link.wire.listen, iter([[]] * 5 * ATTEMPTS)
+    monkeypatch.setattr(device.link.wire, "listen", lambda: next(silences, listen()))
+    assert device.identify().model_room
 
 
 @pytest.mark.parametrize("seed", range(2))

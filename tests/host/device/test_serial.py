@@ -1,12 +1,13 @@
 """The serial client, against ``woodlot serve``."""
 
+import itertools
 import os
-import subprocess
-import sys
-from contextlib import contextmanager
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from programs import served
 from serial.tools.list_ports_common import ListPortInfo
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
@@ -18,16 +19,6 @@ from woodlot.device import serial
 X, y = load_wine(return_X_y=True)
 
 
-@contextmanager
-def served(flash, *options):
-    command = [sys.executable, "-m", "woodlot", "serve", "--flash", flash, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
-
-
 @pytest.fixture(scope="module")
 def estimator():
     return RandomForestClassifier(8, random_state=0).fit(X, y)
@@ -35,27 +26,28 @@ def estimator():
 
 def test_a_model_loaded_over_a_terminal_is_still_there_over_a_socket(estimator, tmp_path):
     flash = tmp_path / "flash.bin"
-    with served(flash) as port:
+    with served("--flash", flash) as port:
         with woodlot.connect(port) as device:
             assert "blank" in device.identify().trouble
             device.load(woodlot.compile(estimator))
             np.testing.assert_array_equal(device.predict(X), estimator.predict(X))
         with woodlot.connect(port) as device:
             np.testing.assert_allclose(device.predict_proba(X), estimator.predict_proba(X), 0, 1e-5)
-    with served(flash, "--port", "0") as port:
+    with served("--flash", flash, "--port", "0") as port:
         assert port.startswith("socket://127.0.0.1:")
         for _ in range(2):
             with woodlot.connect(port) as device:
                 np.testing.assert_array_equal(device.run(X[::9]).predictions, y[::9])
+    assert list(tmp_path.iterdir()) == [flash]
 
 
 def test_the_client_carries_on_when_an_unplugged_board_comes_back(estimator, tmp_path):
     flash, cable = tmp_path / "flash.bin", tmp_path / "ttyUSB"
-    with served(flash) as port:
+    with served("--flash", flash) as port:
         cable.symlink_to(port)
         device = woodlot.connect(cable)
         device.load(woodlot.compile(estimator))
-    with served(flash) as port, device:
+    with served("--flash", flash) as port, device:
         cable.unlink()
         cable.symlink_to(port)
         np.testing.assert_array_equal(device.predict(X), estimator.predict(X))
@@ -64,7 +56,7 @@ def test_the_client_carries_on_when_an_unplugged_board_comes_back(estimator, tmp
 def test_a_board_that_stays_unplugged_is_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(serial, "UNPLUGGED_SECONDS", 0.2)
     cable = tmp_path / "ttyUSB"
-    with served(tmp_path / "flash.bin") as port:
+    with served("--flash", tmp_path / "flash.bin") as port:
         cable.symlink_to(port)
         device = woodlot.connect(cable)
     cable.unlink()
@@ -91,6 +83,20 @@ def test_serve_leaves_alone_a_file_that_is_not_a_flash(tmp_path, capsys):
     assert main(["serve", "--flash", str(tmp_path / "notes")]) == 1
     assert "not a flash file" in capsys.readouterr().err
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_two_boards_do_not_share_a_flash(tmp_path, capsys):
+    with served("--flash", tmp_path / "flash.bin"):
+        assert main(["serve", "--flash", str(tmp_path / "flash.bin")]) == 1
+    assert "another simulated board" in capsys.readouterr().err
+
+
+def test_a_reply_that_came_while_the_client_slept_is_not_silence(monkeypatch):
+    wire = serial.SerialWire("loop://", 1_000_000)
+    wire.send(b"reply")
+    clock = itertools.count(time.monotonic(), 60)
+    monkeypatch.setattr(serial, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert b"".join(wire.listen()) == b"reply"
 
 
 def usb(device, pid, number, location, vid=0x0403):

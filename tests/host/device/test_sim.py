@@ -116,11 +116,19 @@ def test_a_feature_whose_edges_fit_in_ram_is_ranked_in_under_250_cycles(device):
     assert device.board.cycles - started < 250 * X[:10].size
 
 
+def test_a_frame_of_raw_features_is_matched_to_the_model_by_name(device):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    estimator = RandomForestClassifier(5, random_state=0).fit(X, y)
+    device.load(woodlot.compile(estimator))
+    found = device.predict_float32(X.iloc[::20, ::-1])
+    np.testing.assert_array_equal(found, estimator.predict(X[::20]))
+
+
 def test_bad_raw_rows_are_refused_and_the_next_good_one_is_answered(device):
     X, y = load_diabetes(return_X_y=True)
     estimator = GradientBoostingRegressor(n_estimators=5, random_state=0).fit(X, y)
     device.load(woodlot.compile(estimator))
-    with pytest.raises(woodlot.DataError, match="rows of 3 features"):
+    with pytest.raises(woodlot.DataError, match="takes 10 features, but the rows have 3"):
         device.predict_float32(X[:2, :3])
     with pytest.raises(woodlot.DeviceError, match="NaN"):
         device.predict_float32(np.full((1, 10), np.nan))
@@ -204,6 +212,17 @@ def test_a_model_larger_than_the_chip_runs_partly_from_flash_and_leaves_waveform
     kind, length, first, last = struct.unpack_from(">BQQQ", waves)
     assert (kind, length) == (0, 329)
     assert last > first
+
+
+def test_waveforms_stop_at_their_limit_and_predictions_go_on(tmp_path, caplog):
+    forest, image = model(1)
+    with woodlot.connect("sim", config=SMALL, trace=tmp_path / "a.fst", trace_cycles=900) as device:
+        device.load(image)
+        assert_runs(device, forest, samples=20)
+        assert_runs(device, forest)
+    first, last = struct.unpack_from(">QQ", (tmp_path / "a.fst").read_bytes(), 9)
+    assert (last - first) / 10_000 == pytest.approx(900, abs=1)  # A cycle is 10,000 ps.
+    assert caplog.text.count("waveforms end here") == 1
 
 
 @pytest.mark.parametrize("part", ["W25Q128JV-IM", "IS25LP128F", "N25Q128"])
