@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .names import match
 
 _JOINING = (np.concatenate, np.stack, np.vstack)
-_ELEMENTWISE = (np.copy, np.round, np.around, np.clip, np.nan_to_num)
+_ELEMENTWISE = (np.copy, np.round, np.around, np.clip, np.nan_to_num, np.where)
 
 
 class NamedArray(np.ndarray):
@@ -49,7 +49,7 @@ class NamedArray(np.ndarray):
         return _named_like(array, operands if ufunc and not ufunc.signature else ())
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        sources, axis = args[:1], options.get("axis")
+        sources, axis = args, options.get("axis")
         if function in _JOINING and len(args) == 1 and not axis:
             sources, axis = _in_one_order(args[0]), 0
             args = (sources,)

@@ -70,6 +70,7 @@ def in_place(X):
         (in_place, "xyz"),
         (lambda X: np.abs(X / [1, 2, 3] - X.mean(axis=1, keepdims=True)), "xyz"),
         (lambda X: np.clip(np.nan_to_num(X), 0, 9), "xyz"),
+        (lambda X: np.where(X > 9, X, 0), "xyz"),
         (lambda X: np.diff(X, axis=1), "xyz"),
         (lambda X: np.concatenate([X, X + 1]), "xyz"),
         (lambda X: np.stack([X[0], X[1]]), "xyz"),
