@@ -20,8 +20,6 @@ from xgboost import XGBClassifier
 import woodlot
 from woodlot.demo import RECORDINGS
 from woodlot.demo.streams import with_rests
-from woodlot.export import load_words
-from woodlot.export.c_sources import c_sources
 
 #: Where a reader would wait for minutes, press Ctrl-C or fill in a name, the test has other words.
 INSTEAD = {
@@ -51,23 +49,6 @@ def a_model_of_rows(desk):
     X[::15].to_csv("rows.csv", index=False)
     (image := woodlot.compile(model)).save("model.wlot")
     desk.variables |= {"model": model, "image": image, "X": X}
-
-
-def a_processor(desk):
-    a_model_of_rows(desk)
-    image = desk.variables["image"]
-    for name, source in c_sources(image, load_words(image)).items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_bytes(source)
-    # The exported encoder has what the page leaves to the reader, under other names.
-    encoder = Path("woodlot_encode.c").rename("encoder.h")
-    desk.c_preamble = f"""
-        #include "{encoder}"
-        #define read_section read_tables
-        #define send_code append
-        static uint16_t codes[WOODLOT_CODES], *next = codes, **context = &next;
-        static const float features[WOODLOT_FEATURES];
-    """
 
 
 def a_design(desk):
@@ -126,7 +107,7 @@ GIVEN = {
     "deep-forest.md": digits,
     "gestures.md": recordings,
     "methods.md": costs,
-    "models.md": a_processor,
+    "models.md": a_model_of_rows,
     "path-nodes.md": costs,
     "performance.md": a_model_of_rows,
     "pose-svm.md": poses,
