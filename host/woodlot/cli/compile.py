@@ -11,12 +11,12 @@ from .. import compiler
 from ..compiler.files import is_pickle, unpickle
 from ..compiler.imported.check import Agreement, compare, load_natively
 from ..device import connect
-from ..errors import Error, ModelError
+from ..errors import ModelError
 from ..features.ranks import Ranks
 from ..features.rows import with_categories
 from ..image import Image
 from ..image.about import BOUNDS, bounds_in_words
-from .output import add_json_option, report
+from .output import add_json_option, check_outputs, report
 from .reading import add_data_options
 from .samples import read_samples
 
@@ -46,12 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     path = model = arguments.model
+    output = arguments.output or path.parent / f"{path.stem}.wlot"
+    check_outputs([output], [path, arguments.data])
     if is_pickle(path):
         model = unpickle(path, allow_pickle=arguments.allow_pickle)
-    output = arguments.output or path.with_suffix(".wlot")
-    for given in filter(None, (path, arguments.data)):
-        if output.exists() and Path(given).exists() and output.samefile(given):
-            raise Error(f"the image would replace {given}: choose another file with -o")
     image = compiler.compile(model)
 
     figures: dict[str, Any] = {

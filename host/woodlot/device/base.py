@@ -138,10 +138,16 @@ class Device(ABC):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _held(self) -> Image:
+        """The model to run. A board may hold one that this host never loaded."""
+        if self.image is None:
+            raise DeviceError("the device holds no model: load an image first")
+        return self.image
+
     def _window(self) -> tuple[int, int]:
-        if self.image is None or not is_cascade(self.image):
+        if not is_cascade(image := self._held()):
             raise DeviceError("the device holds no cascade: load one first")
-        window = aperture(self.image)
+        window = aperture(image)
         return window.width, window.height
 
     def _search(
@@ -151,10 +157,9 @@ class Device(ABC):
         raise DeviceError("this kind of device cannot search photographs")
 
     def _translate(self) -> Translator:
-        if self.image is None:
-            raise DeviceError("the device holds no model: load an image first")
-        if self._translator is None or self._translator.image is not self.image:
-            self._translator = Translator(self.image)
+        image = self._held()
+        if self._translator is None or self._translator.image is not image:
+            self._translator = Translator(image)
         return self._translator
 
     def _scores(self, codes: NDArray[np.uint16]) -> Any:

@@ -32,9 +32,8 @@ class GoldenDevice(Device):
         if translator.is_regressor:
             return translator.values(self._scores(codes))
         batches = np.split(codes, range(_BATCH, len(codes), _BATCH))
-        return translator.labels[
-            np.concatenate([leaders(self._scores(batch)) for batch in batches])
-        ]
+        winners = [leaders(self._scores(batch)) for batch in batches]
+        return translator.labels[np.concatenate(winners)]
 
     def close(self) -> None:
         """There is nothing to let go of."""

@@ -17,6 +17,11 @@ def as_floats(
     X: Any, conventions: Conventions, *, width: int, names: Sequence[str] | None, single: bool
 ) -> NDArray[np.floating[Any]]:
     """A (rows, width) array of float32 or, unless ``single``, of float64."""
+    if hasattr(X, "in_order") and X.channels:
+        # These rows are from woodlot.read, which keeps their file's names and categories.
+        names = names or X.channels
+        X = X.in_order(names, "the data")
+        X = with_names(X, names) if conventions.vocabularies else X
     if hasattr(X, "columns"):
         frame = X if hasattr(X, "iloc") else _to_pandas(X)
         return _from_frame(_select(frame, width, names), conventions, single)

@@ -6,7 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from imported import CLASSIFIERS, REGRESSORS, table
+from imported import CLASSIFIERS, REGRESSORS, golden, table
 
 import woodlot
 from woodlot.cli import main
@@ -53,6 +53,19 @@ def test_a_saved_model_is_checked_against_its_library_on_a_csv(file, models, fol
         np.testing.assert_allclose(device.predict(frame), model.predict(frame), atol=1e-5)
 
 
+@pytest.mark.parametrize("family", ["histogram", "xgboost", "lightgbm"])
+def test_rows_from_read_keep_their_names_and_categories(family, folder):
+    frame, y = survey()
+    frame = frame.drop(columns="town")
+    options = {"enable_categorical": True} if family == "xgboost" else {}
+    model = CLASSIFIERS[family](**options).fit(frame, y)
+    rows = woodlot.read("rows.csv", kind="rows", ignore=["town"]).X
+    assert rows.channels == ["route", "petal width"]
+    np.testing.assert_allclose(
+        golden(model).predict_proba(rows), model.predict_proba(frame), atol=1e-6
+    )
+
+
 def test_a_pickle_needs_the_flag(folder, capsys):
     joblib.dump(CLASSIFIERS["tree"]().fit(*table()), "m.pkl")
     assert main(["compile", "m.pkl"]) == 1
@@ -64,7 +77,7 @@ def test_a_pickle_needs_the_flag(folder, capsys):
 def test_the_model_file_is_never_replaced(folder, capsys):
     REGRESSORS["lightgbm"]().fit(*table()).booster_.save_model("m.wlot")
     assert main(["compile", "m.wlot"]) == 1
-    assert "would replace" in capsys.readouterr().err
+    assert "already reads" in capsys.readouterr().err
     assert (folder / "m.wlot").read_text().startswith("tree")
 
 

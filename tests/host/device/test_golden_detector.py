@@ -78,7 +78,7 @@ def test_bad_input_is_refused_with_its_cause(picture, options, cause):
 
 def test_a_cascade_does_not_predict():
     with woodlot.connect("golden") as device:
-        with pytest.raises(woodlot.DeviceError, match="no cascade"):
+        with pytest.raises(woodlot.DeviceError, match="no model"):
             device.detect(portrait())
         device.load(compiled("eye"))
         with pytest.raises(woodlot.ModelError, match="use detect"):
