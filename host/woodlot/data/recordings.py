@@ -32,22 +32,8 @@ def to_recordings(
     names = _channels(table, roles)
     for name in filter(None, (roles.label, roles.person)):
         if table.columns[name].dtype == object:
-            codes, spellings = identities(table.columns[name], table.notes)
-            table.columns[name] = np.array([*spellings.tolist(), np.nan], object)[codes]
-    if options.channels or flattened.is_flattened(table, names):
-        table, starts, names = flattened.unfold(table, names, options.channels)
-        _refuse_gaps(table, names)
-    else:
-        if not roles.chosen and _first_is_clock(table, names):
-            roles.clocks.append(names.pop(0))
-        _refuse_gaps(table, names)
-        if frame := radar.frame_column(table, roles, options):
-            _refuse_gaps(table, [frame])
-            roles.clocks = []
-        table, starts = find_starts(table, roles, names, options)
-        _refuse_fragments(table, starts, roles, options)
-        if frame:
-            table, starts, names = radar.per_frame(table, starts, frame, names, options.gap)
+            table.columns[name] = _spelt_alike(table.columns[name], table.notes)
+    table, starts, names = _as_frames(table, roles, names, options)
 
     frames = np.column_stack([table.columns[name] for name in names]).astype(float, copy=False)
     spans = np.column_stack([np.flatnonzero(starts), np.cumsum(lengths(starts))])
@@ -58,11 +44,38 @@ def to_recordings(
     sizes = spans[:, 1] - spans[:, 0]
     if np.median(sizes) > _LONG_LOG and not (options.cut or options.window):
         table.notes.append("the recordings are long; if each holds many gestures, pass --cut")
+    # Every row of every span, in turn. Windows may overlap.
     rows = np.arange(sizes.sum()) + np.repeat(spans[:, 1] - np.cumsum(sizes), sizes)
     aside = {name: column[rows] for name, column in table.columns.items() if name not in names}
     several = bool(np.median(np.bincount(table.file[spans[:, 0]])) > 1)
     samples, firsts = cut(frames[rows], sizes), table.take(spans[:, 0])
     return labelled(samples, names, aside, firsts, roles, sources, options, several=several)
+
+
+def _spelt_alike(column: NDArray[Any], notes: list[str]) -> NDArray[Any]:
+    codes, spellings = identities(column, notes)
+    return np.array([*spellings.tolist(), np.nan], object)[codes]
+
+
+def _as_frames(
+    table: Table, roles: Roles, names: list[str], options: Options
+) -> tuple[Table, Starts, list[str]]:
+    """A table with a row for each frame, where its recordings start, and its channels."""
+    if options.channels or flattened.is_flattened(table, names):
+        table, starts, names = flattened.unfold(table, names, options.channels)
+        _refuse_gaps(table, names)
+        return table, starts, names
+    if not roles.chosen and _first_is_clock(table, names):
+        roles.clocks.append(names.pop(0))
+    _refuse_gaps(table, names)
+    if frame := radar.frame_column(table, roles, options):
+        _refuse_gaps(table, [frame])
+        roles.clocks = []  # The points of one frame share its time.
+    table, starts = find_starts(table, roles, names, options)
+    _refuse_fragments(table, starts, roles, options)
+    if frame:
+        return radar.per_frame(table, starts, frame, names, options.gap)
+    return table, starts, names
 
 
 def _channels(table: Table, roles: Roles) -> list[str]:
