@@ -47,7 +47,8 @@ def library(config, addresses):
         for name, text in files.items():
             (folder / name).write_text(text)
         units = [name for name in files if name.endswith(".c") and name not in NEED_HARDWARE]
-        arguments = [*flags, "-x", "c", *units, "-o", "link.so"]
+        # A C++ compiler has to be told of each file that it is C.
+        arguments = [*flags, *(word for unit in units for word in ("-xc", unit)), "-o", "link.so"]
         if addresses:
             gcc("build the firmware", arguments, folder)
         else:
