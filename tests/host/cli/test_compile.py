@@ -81,6 +81,15 @@ def test_the_model_file_is_never_replaced(folder, capsys):
     assert (folder / "m.wlot").read_text().startswith("tree")
 
 
+def test_a_file_that_its_own_library_rejects_cannot_be_checked(folder, capsys):
+    X, y = table()
+    np.savez("rows.npz", X=X, y=y)
+    text = REGRESSORS["lightgbm"]().fit(X, y).booster_.model_to_string()
+    (folder / "m.txt").write_text(text.replace("label_index=0\n", ""))
+    assert main(["compile", "m.txt", "--check", "rows.npz"]) == 1
+    assert "lightgbm itself cannot load" in capsys.readouterr().err
+
+
 def test_a_failed_check_writes_nothing(folder, capsys, monkeypatch):
     X, y = table()
     np.savez("rows.npz", X=X, y=y)

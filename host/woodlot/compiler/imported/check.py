@@ -1,5 +1,6 @@
 """Compare an image's predictions with those of the library that trained the model."""
 
+import json
 import warnings
 from copy import deepcopy
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import DataError, ToolError
+from ...errors import DataError, ModelError, ToolError
 from ...features.links import LINKS
 
 
@@ -42,7 +43,7 @@ def compare(model: Any, device: Any, X: Any) -> Agreement:
         with warnings.catch_warnings(action="ignore"):
             values, labels = _ask(model, X, about)
     except (ValueError, TypeError) as error:
-        reason = str(error).strip().splitlines()[0]
+        reason = _first_line(error)
         raise DataError(f"{about['source']} itself refuses these rows: {reason}") from error
     errors = np.abs(ours - values.reshape(ours.shape))
     bounds = about["error_bound"]
@@ -88,14 +89,24 @@ def load_natively(path: Path, source_name: str) -> Any:
         library = import_module(package)
     except ImportError as error:
         raise ToolError(f"checking this model needs its library: pip install {package}") from error
-    if package == "lightgbm":
-        return library.Booster(model_str=path.read_text(encoding="utf-8"))
-    raw = bytearray(path.read_bytes())
-    booster = library.Booster(model_file=raw)
+    try:
+        if package == "lightgbm":
+            return library.Booster(model_str=path.read_text(encoding="utf-8"))
+        return _load_xgboost(library, bytearray(path.read_bytes()))
+    except Exception as error:  # Each library has exceptions of its own.
+        raise ModelError(f"{package} itself cannot load {path}: {_first_line(error)}") from error
+
+
+def _load_xgboost(xgboost: Any, raw: bytearray) -> Any:
+    booster = xgboost.Booster(model_file=raw)
     wrapper = booster.attr("scikit_learn")
     if wrapper is None:
         return booster
-    kinds = {"classifier": library.XGBClassifier, "ranker": library.XGBRanker}
-    model = next((kinds[kind] for kind in kinds if f'"{kind}"' in wrapper), library.XGBRegressor)()
+    classes = {"classifier": xgboost.XGBClassifier, "ranker": xgboost.XGBRanker}
+    model = classes.get(json.loads(wrapper).get("_estimator_type"), xgboost.XGBRegressor)()
     model.load_model(raw)
     return model
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

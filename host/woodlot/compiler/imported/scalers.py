@@ -1,6 +1,7 @@
 """Fold a pipeline's scalers into the thresholds, rounding and all."""
 
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,22 +32,31 @@ def unscale(
 
     Inverting the formula would miss by a rounding, so this asks the scalers' own ``transform``.
     """
-    from sklearn import config_context
-
     found = np.empty(len(edges), given)
     for start in range(0, len(edges), _BATCH):
         batch = slice(start, start + _BATCH)
-        steps = [_spread(scaler, features[batch]) for scaler in scalers]
-
-        def goes_left(raw: Any, steps: list[Any] = steps, batch: slice = batch) -> Any:
-            row = raw[None]
-            for step in steps:
-                row = step.transform(row)
-            return row[0].astype(compared) <= edges[batch]
-
-        with config_context(assume_finite=True):
-            found[batch] = last_where(goes_left, len(edges[batch]), given)
+        steps = [(_spread(scaler, features[batch]), _widens(scaler)) for scaler in scalers]
+        goes_left = partial(_goes_left, steps, edges[batch], compared)
+        found[batch] = last_where(goes_left, len(edges[batch]), given)
     return found
+
+
+def _goes_left(
+    steps: list[tuple[Any, bool]], edges: NDArray[np.float64], compared: Precision, raw: Any
+) -> Any:
+    from sklearn import config_context
+
+    row = raw[np.newaxis]
+    with config_context(assume_finite=True):
+        for scaler, widens in steps:
+            row = scaler.transform(row)
+            row = row.astype(np.float64) if widens else row
+    return row[0].astype(compared) <= edges
+
+
+def _widens(scaler: Any) -> bool:
+    """Whether it hands on a Polars table, which the next scaler reads as float64."""
+    return bool(getattr(scaler, "_sklearn_output_config", {}).get("transform") == "polars")
 
 
 def _spread(scaler: Any, features: NDArray[Any]) -> Any:

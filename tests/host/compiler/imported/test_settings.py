@@ -243,6 +243,17 @@ def test_a_table_that_is_not_pandas_is_scaled_in_float64_as_scikit_learn_scales_
     np.testing.assert_allclose(golden(model).predict(ArrowTable(rows)), expected)
 
 
+def test_a_scaler_that_hands_on_polars_makes_the_next_work_in_float64():
+    X = np.arange(200.0)[:, None] / 7
+    first, second = preprocessing.MaxAbsScaler(), preprocessing.StandardScaler()
+    model = make_pipeline(first, second, REGRESSORS["tree"]()).fit(X, X[:, 0])
+    rows = neighbours(X + 0.5 / 7).astype(np.float32)
+    expected = model[1:].predict(first.transform(rows).astype(np.float64))
+    assert (expected != model.predict(rows)).any()
+    first.set_output(transform="polars")
+    np.testing.assert_allclose(golden(model).predict(rows), expected, atol=1e-6)
+
+
 def test_a_scaler_that_overwrites_its_rows_does_not_fail_the_check():
     X, y = table()
     model = make_pipeline(preprocessing.MinMaxScaler(copy=False), CLASSIFIERS["tree"]())
