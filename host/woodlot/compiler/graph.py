@@ -43,6 +43,7 @@ def fold(forest: Forest, unit_shift: int) -> Graph:
     left, right = forest.children.T
     left_folds, right_folds = votes[left] != _NOT_A_VOTE, votes[right] != _NOT_A_VOTE
     left_likelier = forest.heat[left] >= forest.heat[right]
+    # A fork's near side is a leaf worth nothing; a stem folds one side only.
     fork = left_folds & right_folds & ((votes[left] == 0) | (votes[right] == 0))
     far_is_left = np.select(
         # Where only one of two votes can fold, the likelier does: it saves more reads.

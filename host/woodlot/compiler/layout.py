@@ -77,7 +77,8 @@ class LaneWriter:
         self._is_one_word = (graph.near == NO_CHILD) & (~graph.is_leaf | (self._room == 1))
         #: Per node, the words from its first to the end of the lane.
         self._heights = np.full(len(heat), _UNPLACED, np.int64)
-        #: Per node, whether a copy of it stands where a jump to it would.
+        #: Per node, whether a copy of it stands where a jump to it would, and whether any split
+        #: leads straight to the node itself.
         self._copied = np.zeros(len(heat), np.bool_)
         self._linked = np.zeros(len(heat), np.bool_)
 
@@ -163,8 +164,11 @@ def _emit(
             continue
         word, far_share = graph.words[node], graph.far_share[node]
         near, far = graph.near[node], graph.far[node]
+        # Whichever child was placed last will follow this word, so it takes the near side.
         if far != NO_CHILD and heights[far] == height != heights[near]:
             near, far, word, far_share = far, near, word ^ _OTHER_SIDE, 1 - far_share
+        # A child that is *away*, out of this word's reach, needs a word right behind it: a jump,
+        # or a copy of itself if it is a single word.
         near_is_away = near != NO_CHILD and heights[near] != height
         link = height - heights[far] + near_is_away if far != NO_CHILD else 0
         far_is_away = far != NO_CHILD and not 0 < link <= _MAX_LINK
@@ -183,6 +187,7 @@ def _emit(
                 words[-height - 1] = _JUMP | (height - heights[child]) << _OFFSET_SHIFT
                 height += 1
         height = heights[node] = height + 1
+        # The far child's stand-in is next (link 0), or comes after the near child's (link 1).
         words[-height] = word | (int(near_is_away) if far_is_away else link) << _LINK_SHIFT
         far_shares[-height] = far_share
     return height
@@ -190,6 +195,7 @@ def _emit(
 
 @njit(cache=True)
 def _put_leaf(node: int, graph: Graph, words: NDArray[np.int64], height: int) -> int:
+    """Put a leaf's words in front of the last ``height``, and return the new height."""
     below = height
     for term in range(graph.term_starts[node], graph.term_starts[node + 1]):
         word = _LEAF | np.int64(graph.term_outputs[term]) << _OUTPUT_SHIFT

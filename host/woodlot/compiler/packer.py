@@ -66,8 +66,7 @@ def pack(
 
     graph = fold(forest, unit_shift)
     order, starts = walking_order(roots, graph.near, graph.far)
-    ranking = level_lanes(ranking, groups[ranking], np.diff(starts))
-    ranking = np.arange(count) if method else ranking
+    ranking = np.arange(count) if method else level_lanes(ranking, groups[ranking], np.diff(starts))
     trees = [order[starts[tree] : starts[tree + 1]] for tree in ranking]
     writer = LaneWriter(graph, forest.heat)
     lanes = [writer.write(trees[n::LANES], reaches[ranking[n::LANES]]) for n in range(LANES)]
