@@ -34,16 +34,21 @@ def check_settings(settings: dict[str, Any]) -> None:
         value = settings[name]
         if (value is None and name in _OPTIONAL) or (name == "reject" and value is True):
             continue
-        is_number = isinstance(value, kind)
-        if not (is_number and least <= value <= most):
-            number = "a whole number" if kind is Integral else "a number"
-            raise ModelError(f"{name} must be {number} from {least} to {most:,}, not {value!r}")
+        check_range(name, value, kind, least, most)
     if isinstance(seed := settings["random_state"], Integral) and not 0 <= int(seed) < 1 << 32:
         raise ModelError(f"random_state must be from 0 to {(1 << 32) - 1:,}, not {seed}")
     if settings["n_jobs"] == 0:
         raise ModelError("n_jobs must be a number of cores, or -1 for all of them, not 0")
     if settings["splitter"] not in _SPLITTERS:
         raise ModelError(f"splitter must be one of {_SPLITTERS}, not {settings['splitter']!r}")
+
+
+def check_range(name: str, value: Any, kind: type, least: float, most: float) -> None:
+    """Raise ``ModelError`` unless a setting is an ``Integral`` or a ``Real`` within these ends."""
+    is_number = isinstance(value, kind)
+    if not (is_number and least <= value <= most):
+        number = "a whole number" if kind is Integral else "a number"
+        raise ModelError(f"{name} must be {number} from {least} to {most:,}, not {value!r}")
 
 
 def check_size(outputs: int, trees: int) -> None:

@@ -1,7 +1,11 @@
 """The XML file in which a training keeps the stages that it has finished."""
 
+import hashlib
 import os
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ...data.cascade_xml import read_cascade, to_xml
 from ...errors import ModelError
@@ -10,10 +14,15 @@ from ...files import write_whole
 
 
 class Checkpoint:
-    """A file that only the training with this ``fingerprint`` may resume from, or replace."""
+    """A file that only the same training may resume from, or replace.
 
-    def __init__(self, path: str | os.PathLike[str], fingerprint: str) -> None:
-        self._path, self._mark = Path(path), f"Written by woodlot, in training {fingerprint}."
+    ``training`` is the arrays and plain values that decide its stages.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], training: tuple[Any, ...]) -> None:
+        digest = hashlib.sha256(b"".join(np.asarray(part).tobytes() for part in training))
+        self._path = Path(path)
+        self._mark = f"Written by woodlot, in training {digest.hexdigest()[:16]}."
 
     def load(self, most_stages: int) -> Cascade | None:
         """The stages so far, or None if there is no file yet."""

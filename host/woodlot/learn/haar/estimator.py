@@ -1,10 +1,8 @@
 """The cascade that users train."""
 
-import hashlib
 import os
 import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,35 +10,19 @@ from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from woodlot_hw.format.cascades import MAX_RECTANGLE
-from woodlot_hw.format.nodes import MAX_OUTPUTS
 from woodlot_hw.progress import progress
 
 from ...data.cascade_xml import read_cascade, to_xml
 from ...errors import DataError, ModelError
 from ...features.haar.cascade import Cascade, Quantised, quantise
-from ...features.haar.shapes import KINDS, every_shape
 from ...files import write_whole
-from ...image.cascades import pixels_in
 from .boosting import Boosted, Booster, Targets
 from .checkpoint import Checkpoint
 from .examples import Backgrounds, gather_backgrounds, to_patches, with_jitter
 from .mining import mine, survivors
 from .patches import Patches
+from .settings import candidates, check_settings, stage_settings
 
-_RANGES: dict[str, tuple[type, float, float]] = {
-    "n_stages": (Integral, 1, MAX_OUTPUTS),
-    "min_hit_rate": (Real, 0.5, 1),
-    "max_false_alarm": (Real, 0, 0.99),
-    "final_false_alarm": (Real, 0, 1),
-    "max_trees": (Integral, 1, 4096),
-    "max_depth": (Integral, 1, 8),
-    "n_features": (Integral, 1, 1 << 24),
-    "n_negatives": (Integral, 2, 1 << 20),
-    "n_jittered": (Integral, 0, 100),
-    "random_state": (Integral, 0, (1 << 32) - 1),
-}
-_BOOSTS = ("gentle", "discrete")
 #: A stage keeps a byte for each feature and patch.
 _MOST_BYTES = 1 << 32
 #: Fewer negatives than this would only be learnt by heart.
@@ -138,17 +120,16 @@ class HaarCascade(BaseEstimator):
         arrays; the positives may also be a .vec file. Backgrounds of just the window's size make
         up half of each stage's negatives, for as long as they pass.
         """
-        self._check_settings()
+        check_settings(settings := self.get_params())
         objects = to_patches(positives, self.window)
         objects = with_jitter(objects, self.n_jittered, self.random_state)
         height, width = objects.shape[1:]
-        shapes, scenery = (
-            self._shapes(width, height),
-            gather_backgrounds(backgrounds, width, height),
-        )
+        shapes = candidates(self.kinds, width, height)
+        scenery = gather_backgrounds(backgrounds, width, height)
         cascade, checkpoint = Cascade(width, height, ()), None
         if self.checkpoint:
-            checkpoint = Checkpoint(self.checkpoint, self._fingerprint(objects, scenery, shapes))
+            training = objects, scenery.digest, shapes, stage_settings(settings)
+            checkpoint = Checkpoint(self.checkpoint, training)
             if saved := checkpoint.load(self.n_stages):
                 cascade = saved
                 self._say(f"resuming after stage {len(saved.stages)} from {self.checkpoint}")
@@ -171,40 +152,6 @@ class HaarCascade(BaseEstimator):
                 self._describe(number, boosted, len(kept), len(negatives))
         self.cascade_ = cascade
         return self
-
-    def _check_settings(self) -> None:
-        for name, (kind, least, most) in _RANGES.items():
-            value = getattr(self, name)
-            is_number = isinstance(value, kind)
-            if not (is_number and least <= value <= most):
-                number = "a whole number" if kind is Integral else "a number"
-                raise ModelError(f"{name} must be {number} from {least} to {most:,}, not {value!r}")
-        if self.boost not in _BOOSTS:
-            raise ModelError(f"boost must be one of {_BOOSTS}, not {self.boost!r}")
-        if not set(self.kinds or ()) <= set(KINDS):
-            raise ModelError(f"kinds must be among {tuple(KINDS)}, not {self.kinds!r}")
-        sides = np.asarray((0, 0) if self.window is None else self.window)
-        if sides.shape != (2,) or sides.dtype.kind != "i":
-            raise ModelError(f"window must be a width and a height, not {self.window!r}")
-        if not isinstance(self.n_jobs, Integral | None) or self.n_jobs == 0:
-            raise ModelError(
-                f"n_jobs must be a number of cores, or -1 for all, not {self.n_jobs!r}"
-            )
-
-    def _shapes(self, width: int, height: int) -> NDArray[np.int64]:
-        """The features to draw from. One too large for the detector's sums is not among them."""
-        kinds = [kind for name, kind in KINDS.items() if name in (self.kinds or KINDS)]
-        shapes = np.concatenate([every_shape(kind, width, height) for kind in kinds])
-        if not len(shapes):
-            raise ModelError(f"no feature of these kinds fits in a window of {width} x {height}")
-        return shapes[pixels_in(shapes) <= MAX_RECTANGLE]
-
-    def _fingerprint(self, objects: Any, backgrounds: Backgrounds, shapes: Any) -> str:
-        """What tells this training from one that would give other stages."""
-        numbers = (name for name in _RANGES if name not in ("n_stages", "final_false_alarm"))
-        settings = [self.boost, *(float(getattr(self, name)) for name in numbers)]
-        text = repr((objects.shape, backgrounds.digest, settings))
-        return hashlib.sha256(text.encode() + shapes.tobytes() + objects.tobytes()).hexdigest()[:16]
 
     def _negatives(
         self,

@@ -20,6 +20,8 @@ from ...features.haar.windows import Scanner
 _MOST_PIXELS = 1 << 20
 #: Unless there are fewer, a stage's negatives come from at least this many backgrounds.
 _VARIETY = 16
+#: Patches are stacked into one tall picture, of at most this many.
+_PATCHES_A_SCAN = 1024
 _SIZES = Search(scale_factor=1.25)
 
 
@@ -33,9 +35,12 @@ class Mined(NamedTuple):
 def survivors(cascade: Quantised, patches: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Which of (count, height, width) patches pass a cascade."""
     count, height, width = patches.shape
-    column = patches.reshape(count * height, width)
-    hits = Scanner(cascade).scan(column, count, height)
-    return np.isin(np.arange(count), hits[:, 1] // height)
+    scanner, passes = Scanner(cascade), np.zeros(count, bool)
+    for first in range(0, count, _PATCHES_A_SCAN):
+        some = patches[first : first + _PATCHES_A_SCAN]
+        hits = scanner.scan(some.reshape(-1, width), len(some), step=height)
+        passes[first + hits[:, 1] // height] = True
+    return passes
 
 
 def mine(
