@@ -175,7 +175,7 @@ def main():
     parsers = {run: commands.add_parser(run.__name__) for run in runs}
     for run, command in parsers.items():
         command.set_defaults(run=run)
-    parsers[agreement].add_argument("--crops", type=int, default=10)
+    parsers[agreement].add_argument("--crops", type=int, default=40)
     parsers[frames].add_argument("photographs", type=int, nargs="?", default=len(PHOTOGRAPHS))
     parsers[training].add_argument("folder", type=Path)
     arguments = parser.parse_args()

@@ -13,7 +13,7 @@ from woodlot_hw.forest.ports import Schedule
 
 from ..errors import DeviceError
 from ..image import Image
-from ..image.cascades import aperture, is_cascade
+from ..image.cascades import is_cascade
 from ..keywords import checks_keywords
 from .translator import Translator
 
@@ -128,9 +128,9 @@ class Device(ABC):
         The options are OpenCV's: ``scale_factor=1.1``, ``min_neighbors=3``, and ``min_size`` and
         ``max_size``, each a width and a height.
         """
-        from .detection import Search, detect  # Only cascades need Pillow.
+        from .detection import detect  # Only cascades need Pillow.
 
-        return detect(photo, self._window(), checks_keywords(Search)(**options), self._search)
+        return detect(photo, self._held(), options, self._search)
 
     def __enter__(self) -> Self:
         return self
@@ -143,12 +143,6 @@ class Device(ABC):
         if self.image is None:
             raise DeviceError("the device holds no model: load an image first")
         return self.image
-
-    def _window(self) -> tuple[int, int]:
-        if not is_cascade(image := self._held()):
-            raise DeviceError("the device holds no cascade: load one first")
-        window = aperture(image)
-        return window.width, window.height
 
     def _search(
         self, frame: NDArray[np.uint8], levels: "Sequence[Level]", min_neighbors: int

@@ -11,8 +11,13 @@ from numpy.typing import NDArray
 from woodlot_hw.format.cascades import FRAME_HEIGHT, FRAME_WIDTH
 
 from ..data.photos import read_grey, shrink
-from ..errors import DataError
+from ..errors import DataError, DeviceError
 from ..features.haar.pyramid import Level, Search, plan
+from ..image import Image
+from ..image.cascades import is_cascade, window_size
+from ..keywords import checks_keywords
+
+_checked_search = checks_keywords(Search)
 
 
 class Searched(NamedTuple):
@@ -41,13 +46,21 @@ class Detections:
     cycles: float
 
 
+def prepare(image: Image, options: dict[str, Any]) -> tuple[tuple[int, int], Search]:
+    """The window of a device's cascade, and the search that a user's options ask for."""
+    if not is_cascade(image):
+        raise DeviceError("the device holds no cascade: load one first")
+    return window_size(image), _checked_search(**options)
+
+
 def detect(
     photo: Any,
-    window: tuple[int, int],
-    search: Search,
+    image: Image,
+    options: dict[str, Any],
     searcher: Callable[[NDArray[np.uint8], Sequence[Level], int], Searched],
 ) -> Detections:
     """Fit a photograph into the frame, have it searched, and give boxes in its own pixels."""
+    window, search = prepare(image, options)
     grey = read_grey(photo)
     height, width = grey.shape
     excess = max(width / FRAME_WIDTH, height / FRAME_HEIGHT)

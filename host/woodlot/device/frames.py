@@ -14,7 +14,7 @@ from ..errors import DataError, DeviceError
 from ..features.haar.boxes import group, to_boxes
 from ..features.haar.pyramid import Level
 from ..image import Image
-from ..image.cascades import aperture
+from ..image.cascades import window_size
 from .detection import Searched
 from .link import LONGEST_REPLY, OVERLAPPING_BODY, Link
 from .refusals import Refusal
@@ -77,8 +77,7 @@ def _search(link: Link, image: Image, levels: Sequence[Level], min_neighbors: in
     if found and min_neighbors:
         return found
     found = found or _in_halves(link, image, levels)
-    window = aperture(image)
-    boxes = to_boxes(found.hits, levels, (window.width, window.height))
+    boxes = to_boxes(found.hits, levels, window_size(image))
     return found._replace(boxes=group(boxes, min_neighbors))
 
 

@@ -14,14 +14,12 @@ from ..features.ranks import Ranks
 from ..features.rows import as_floats
 from ..image import Image
 from ..image.capacity import shortfalls
-from ..keywords import checks_keywords
 from .base import Device, Results
 from .batches import READINGS, Answers, infer
 from .identity import Identity
 from .link import Link, Wire
 from .refusals import Refusal
 from .transfer import read_image, write_image
-from .translator import Translator
 
 if TYPE_CHECKING:
     from .detection import Detections
@@ -67,10 +65,10 @@ class LinkedDevice(Device):
 
     def detect_next(self, width: int, height: int, **options: Any) -> "Detections":
         """Like :meth:`detect`, but on the next frame of the device's pixel stream."""
-        from .detection import Search, detect_in_frame
+        from .detection import detect_in_frame, prepare
         from .frames import capture_frame
 
-        window, search = self._window(), checks_keywords(Search)(**options)
+        window, search = prepare(self._held(), options)
         capture_frame(self.link, width, height)
         return detect_in_frame((width, height), window, search, self._search_frame)
 
@@ -83,10 +81,10 @@ class LinkedDevice(Device):
         """Let go of the device."""
         self.link.wire.close()
 
-    def _window(self) -> tuple[int, int]:
+    def _held(self) -> Image:
         if self.image is None:
             self.image = self.read_image()
-        return super()._window()
+        return self.image
 
     def _search(self, frame: NDArray[np.uint8], levels: Any, min_neighbors: int) -> Any:
         from .frames import send_frame
@@ -97,13 +95,7 @@ class LinkedDevice(Device):
     def _search_frame(self, levels: Any, min_neighbors: int) -> Any:
         from .frames import search_frame
 
-        assert self.image is not None
-        return search_frame(self.link, self.image, levels, min_neighbors)
-
-    def _translate(self) -> Translator:
-        if self.image is None:
-            self.image = self.read_image()
-        return super()._translate()
+        return search_frame(self.link, self._held(), levels, min_neighbors)
 
     def _load(self, image: Image, placement: str, *, overwrite: bool = False) -> None:
         identity = self.identify()

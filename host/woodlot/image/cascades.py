@@ -25,6 +25,12 @@ def aperture(image: "Image") -> Any:
     return unpack(Aperture, image.section(Section(Table.APERTURE)))
 
 
+def window_size(image: "Image") -> tuple[int, int]:
+    """The width and the height of a cascade's window."""
+    word = int.from_bytes(image.section(Section(Table.APERTURE)), "little")
+    return pick(Aperture, "width", word), pick(Aperture, "height", word)
+
+
 def table(image: "Image", which: Table) -> NDArray[np.int64]:
     """The words of one of a cascade's tables."""
     return image.words(Section(which))

@@ -20,7 +20,7 @@ from .integrals import CHECKERED, WEIGHT, fill_values, integrate, norm_at, probe
 _THRESHOLD, _SHIFT, _CHILDREN, _LOSSES = (CHECKERED + n for n in (1, 2, 3, 5))
 #: About so many windows make a run, whose sums stay in the processor's cache.
 _RUN = 1024
-#: One window alone costs about as much as this many in a run.
+#: A window taken alone costs about as much as this many in a run.
 _ALONE = 24
 
 
