@@ -123,7 +123,9 @@ def _infer(
     following, slack, turns = program.firsts.copy(), program.slacks.copy(), program.firsts.copy()
     words, traced = program.lane_starts[-1], 0
     for n in range(len(codes)):
-        following[:], slack[:] = program.firsts, program.slacks
+        # Assigning whole arrays would add more than a second to compiling this.
+        for group in range(len(slack)):
+            following[group], slack[group] = program.firsts[group], program.slacks[group]
         visits, flash_words, count = 0, 0, 1
         while count:
             count = _choose(program, schedule, scores[n], slack, following, turns)
@@ -138,7 +140,7 @@ def _infer(
                     node = link // CELLS
                     flash_words += lane_start + resident <= node < words
                     if traced < len(trace) and node < words:
-                        trace[traced] = tree % LANES, node - lane_start
+                        trace[traced, 0], trace[traced, 1] = tree % LANES, node - lane_start
                         traced += 1
                     if link & TO_LEAF:
                         scores[n, program.outputs[node]] += program.values[node]
