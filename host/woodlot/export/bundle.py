@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from woodlot_hw.core.axi import MODULE, core_verilog
-from woodlot_hw.core.ports import ModelWord
 from woodlot_hw.forest.config import MAX_LANE_WORDS, EngineConfig
-from woodlot_hw.forest.ports import Schedule
+from woodlot_hw.forest.ports import Schedule, TableWord
 from woodlot_hw.format.nodes import MAX_COLUMNS
 from woodlot_hw.format.records import join
 
@@ -40,7 +39,7 @@ def smallest_core(image: Image) -> EngineConfig:
 def load_words(image: Image) -> NDArray[np.uint64]:
     """The packet that loads a model. It is the same for every core that holds the model."""
     section, index, word = np.array(list(image.table_words(MAX_LANE_WORDS)), np.uint64).T
-    return join(ModelWord, word=word, index=index, section=section)
+    return join(TableWord, word=word, index=index, section=section)
 
 
 def bundle(

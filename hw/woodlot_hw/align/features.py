@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..forest.config import EngineConfig
-from ..forest.ports import SLOT_BITS, Load, Query, in_slot, loading
+from ..forest.ports import SLOT_BITS, Load, Query, in_slot, loaded_as, loading
 from ..format.image import Outline, Section
 from ..format.nodes import CODE_BITS, MAX_COLUMNS
 from ..pipeline import delayed
@@ -67,7 +67,7 @@ class Features(wiring.Component):
         last_index = Signal(range(MAX_COLUMNS))
         aligned = Signal()
         with m.If(loading(self.load, Section.OUTLINE)):
-            outline = Outline(self.load.payload.word[: Outline.as_shape().size])
+            outline = loaded_as(self.load, Outline)
             m.d.sync += [last_index.eq(outline.inputs - 1), aligned.eq(outline.aligned)]
 
         index = Signal(range(MAX_COLUMNS))

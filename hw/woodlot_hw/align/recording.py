@@ -6,7 +6,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..forest.ports import Load, loading
+from ..forest.ports import Load, loaded_as, loading
 from ..format.gestures import MAX_CHANNELS, MAX_FRAMES, SUMMARY_ROWS, Alignment
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
@@ -43,8 +43,7 @@ class Recording(wiring.Component):
         m = Module()
         shape = loaded(m, self.load, Section.ALIGNMENT, Alignment)
         with m.If(loading(self.load, Section.ALIGNMENT)):
-            incoming = Alignment(self.load.payload.word[: Alignment.as_shape().size])
-            m.d.sync += self.rows.eq(incoming.frames + SUMMARY_ROWS)
+            m.d.sync += self.rows.eq(loaded_as(self.load, Alignment).frames + SUMMARY_ROWS)
         reading = self._locate(m, shape)
 
         m.submodules.statistics = statistics = Statistics()

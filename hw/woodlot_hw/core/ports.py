@@ -2,20 +2,11 @@
 
 from amaranth.lib import data, stream
 
-from ..forest.ports import LANE_SHIFT
-from ..format.nodes import CODE_BITS, LANES, WORD_BITS
+from ..format.nodes import CODE_BITS
 
 BEAT_BITS = 64
 #: Stands for the label of a sample that has no answer.
 NO_LABEL = (1 << BEAT_BITS) - 1
-
-
-class ModelWord(data.Struct):
-    """One beat of a model's packet: word ``index`` of one of the image's sections."""
-
-    word: WORD_BITS
-    index: LANE_SHIFT + (LANES - 1).bit_length()
-    section: 4
 
 
 def packets(bits: int) -> stream.Signature:
@@ -23,6 +14,7 @@ def packets(bits: int) -> stream.Signature:
     return stream.Signature(data.StructLayout({"data": bits, "last": 1}))
 
 
+#: Each beat is a ``TableWord``.
 Models = packets(BEAT_BITS)
 Samples = packets(CODE_BITS)
 Answers = packets(BEAT_BITS)

@@ -53,7 +53,8 @@ class Dealer(wiring.Component):
         walkers, outputs = self._config.walkers, self._config.outputs
         walker_bits, entry_bits = exact_log2(walkers), exact_log2(outputs)
         groups = loaded_table(m, self.load, Section.GROUPS, bits=2 * _TREE_BITS, depth=outputs)
-        started = lut_ram(m, "started", _TREE_BITS, outputs)
+        # The last hand counts in full, so without a bit to spare a large group would start over.
+        started = lut_ram(m, "started", _TREE_BITS + 1, outputs)
 
         def started_of(slot: Any, group: Any) -> Any:
             return peek(m, started, in_slot(slot, group, entry_bits))

@@ -18,6 +18,7 @@ from ..format.nodes import (
     Vote,
 )
 from ..pipeline import delayed
+from .ports import RESIDENT_BITS
 
 
 def side_layout(address_bits: int) -> data.StructLayout:
@@ -40,7 +41,7 @@ class Decoder(wiring.Component):
                 "word": In(WORD_BITS),
                 "absent": In(1),
                 "address": In(address_bits),
-                "resident": In(17),
+                "resident": In(RESIDENT_BITS),
                 "unit": In(VALUE_BITS),
                 "is_split": Out(1),
                 "far_is_left": Out(1),

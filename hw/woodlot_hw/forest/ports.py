@@ -13,6 +13,8 @@ from ..format.nodes import CODE_BITS, OUTPUT_BITS, SCORE_BITS, WORD_BITS
 FLASH_ADDRESS_BITS = 24
 #: In a load of ``Section.NODES``, the lane is the part of the index above this many bits.
 LANE_SHIFT = 16
+#: Enough to count the words of a lane that are on chip.
+RESIDENT_BITS = LANE_SHIFT + 1
 SLOT_BITS = 2
 #: The most samples in flight.
 SLOTS = 1 << SLOT_BITS
@@ -43,7 +45,7 @@ class Options(data.Struct):
     #: Follow each answer with the scores. They are complete only under ``Schedule.ALL``.
     scores: 1
     #: Words of each lane that were loaded. It must cover the directory; the rest come from flash.
-    resident: 17
+    resident: RESIDENT_BITS
     #: The flash address of ``Section.NODES``.
     nodes_address: FLASH_ADDRESS_BITS
 
@@ -135,3 +137,8 @@ def in_slot(slot: Any, index: Any, bits: int) -> Value:
 def loading(load: Any, section: Section) -> Any:
     """Whether ``load`` carries a word of this section."""
     return load.valid & (load.payload.section == section)
+
+
+def loaded_as(load: Any, record: Any) -> Any:
+    """The word that ``load`` carries, seen as this record."""
+    return record(load.payload.word[: record.as_shape().size])

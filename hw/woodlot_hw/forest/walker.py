@@ -13,7 +13,7 @@ from .decoder import Decoder
 from .lanes import LaneMemory
 from .messages import Credit, Fetch, Start, walk_layout
 from .parking import Parking
-from .ports import SLOTS, Load, Query
+from .ports import RESIDENT_BITS, SLOTS, Load, Query
 
 #: The most walks that a walker may be given at once.
 CAPACITY = 32
@@ -52,7 +52,7 @@ class Walker(wiring.Component):
             {
                 "load": In(Load),
                 "load_word": In(WORD_BITS),
-                "resident": In(17),
+                "resident": In(RESIDENT_BITS),
                 "unit": In(VALUE_BITS),
                 "live": In(SLOTS),
                 "start": In(Start),
