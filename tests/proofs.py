@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from amaranth import Cat, Fragment, Module, ResetSignal, Signal, Value
+from amaranth import Cat, Const, Fragment, Module, ResetSignal, Signal, Value
 from amaranth.asserts import AnyConst
 from amaranth.back import rtlil
 from amaranth.hdl import Assert, Assume
@@ -48,6 +48,15 @@ def _driven(fragment, prefix=""):
         yield from _driven(inner, f"{prefix}{name}.")
 
 
+def transfers(stream):
+    return stream.valid & stream.ready
+
+
+def has_room(stream):
+    """Whether a stream that comes from a register can take another payload."""
+    return ~stream.valid | stream.ready
+
+
 class Proof:
     """A block from its reset on. Its inputs may do anything that has not been assumed away.
 
@@ -63,6 +72,8 @@ class Proof:
         ports = (Value.cast(port) for _, _, port in block.signature.flatten(block))
         self._ports = [port for port in ports if isinstance(port, Signal)]
         self.assume(~ResetSignal())
+        #: False only in the first cycle, which has no past.
+        self.has_begun = self.before(Const(1))
 
     def __getitem__(self, name):
         return self._inside[name]
@@ -103,6 +114,12 @@ class Proof:
         payload = Value.cast(stream.payload)
         waiting = self.before(stream.valid & ~stream.ready)
         return ~waiting | (stream.valid & (payload == self.before(payload)))
+
+    def claim_each_is_offered(self, stream, puts, payload):
+        """Claim that a stream offers what is put in, a cycle later and once, and nothing else."""
+        self.claim(self.holds_its_offer(stream), ~puts | has_room(stream))
+        self.claim(stream.valid == self.before(puts | ~has_room(stream)))
+        self.claim(~self.before(puts) | (Value.cast(stream.payload) == self.before(payload)))
 
     def check(self):
         """Raise ``ToolError``, with the line of a claim, unless all are proved."""

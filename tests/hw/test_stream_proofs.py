@@ -3,20 +3,17 @@
 Amaranth's own queues are taken on trust, as long as they are never written when full.
 """
 
-from amaranth import Array, Cat, Const, Mux, Signal
-from proofs import Proof
+from amaranth import Array, Cat, Mux, Signal
+from proofs import Proof, has_room, transfers
 
 from woodlot_hw.core.intake import Intake
+from woodlot_hw.core.outlet import Outlet
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import SLOT_BITS, SLOTS
 from woodlot_hw.forest.slots import Slots, _State
 from woodlot_hw.format.nodes import OUTPUT_BITS
 from woodlot_hw.soc.feeder import Feeder
 from woodlot_hw.soc.ram import BURST_LATENCY
-
-
-def transfers(stream):
-    return stream.valid & stream.ready
 
 
 def test_the_feeder_queues_each_code_of_its_window_once_and_in_order():
@@ -48,25 +45,38 @@ def test_the_intake_makes_exactly_one_sample_of_each_packet():
     proof.assume(inputs != 0)
     # The words of this packet that have been kept, and the zeros still owed for the last.
     kept, owed = Signal.like(inputs), Signal.like(inputs)
-    has_room = ~values.valid | values.ready
-    keeps, pads = transfers(samples) & (kept < inputs), (owed != 0) & has_room
+    keeps, pads = transfers(samples) & (kept < inputs), (owed != 0) & has_room(values)
     ends = transfers(samples) & samples.payload.last
     proof.m.d.sync += [kept.eq(kept + keeps), owed.eq(owed - pads)]
     with proof.when(ends):
         proof.m.d.sync += [kept.eq(0), owed.eq(inputs - kept - keeps)]
         proof.claim(intake.misshapen.payload == (kept + 1 != inputs))
 
-    proof.claim(proof.holds_its_offer(values), intake.misshapen.valid == ends)
-    proof.claim(~keeps | (has_room & (owed == 0)))
-    with proof.when(proof.before(has_room)):
-        proof.claim(values.valid == proof.before(keeps | pads))
-        proof.claim(~values.valid | (values.payload == proof.before(keeps * samples.payload.data)))
+    proof.claim(intake.misshapen.valid == ends, ~keeps | (owed == 0))
+    proof.claim_each_is_offered(values, keeps | pads, keeps * samples.payload.data)
 
     state, sent = proof.states(), proof["sent"]
     proof.claim(sent < inputs, state["padding"] == (owed != 0))
     proof.claim(~state["passing"] | (kept == sent))
     proof.claim(~state["cutting"] | ((kept == inputs) & (sent == 0)))
     proof.claim(~state["padding"] | ((kept == 0) & (owed + sent == inputs)))
+    proof.check()
+
+
+def test_the_outlet_makes_exactly_one_packet_of_each_answer_and_its_scores():
+    outlet = Outlet()
+    proof, answer, score = Proof(outlet), outlet.answers.payload, outlet.scores.payload
+    labels, scores = transfers(outlet.answers), transfers(outlet.scores)
+    label = Mux(answer.fault | outlet.misshapen.payload, 2**64 - 1, answer.label)
+    last = Mux(labels, ~outlet.with_scores, score.last)
+    proof.claim_each_is_offered(
+        outlet.packets, labels | scores, Cat(Mux(labels, label, score.score), last)
+    )
+    is_open = Signal()
+    with proof.when(labels | scores):
+        proof.m.d.sync += is_open.eq(~last)
+        proof.claim(labels == ~is_open, scores == is_open)
+    proof.claim(transfers(outlet.misshapen) == labels, outlet.amid_scores == is_open)
     proof.check()
 
 
@@ -102,7 +112,7 @@ def test_each_verdict_is_answered_once_in_order_and_followed_by_each_score():
     proof.claim(answered == (proof["next_empty"] + sweeping)[:SLOT_BITS])
     proof.claim(~proof["scrubbing"] | ~proof["is_clean"], proof["is_clean"] | (Cat(states) == 0))
     proof.claim(sweeping | proof["scrubbing"] | (output == 0))
-    proof.claim(proof.before(Const(1)) | proof["scrubbing"])
+    proof.claim(proof.has_begun | proof["scrubbing"])
     with proof.when(sweeping):
         proof.claim(states[oldest] == _State.DECIDED, output < outline.outputs)
         proof.claim(~slots.options.scores | (scores_owed + output == outline.outputs))

@@ -1,4 +1,4 @@
-"""The core: an engine between a loader, an intake and the packets of answers."""
+"""The core: an engine between a loader, an intake and an outlet."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,8 @@ from ..forest.engine import Engine
 from ..forest.ports import SLOTS, Schedule
 from .intake import Intake
 from .loader import Loader
-from .ports import NO_LABEL, Answers, Models, Samples
+from .outlet import Outlet
+from .ports import Answers, Models, Samples
 
 
 class Core(wiring.Component):
@@ -39,15 +40,20 @@ class Core(wiring.Component):
         m.submodules.engine = engine = Engine(self.config)
         m.submodules.loader = loader = Loader(self.config)
         m.submodules.intake = intake = Intake()
+        m.submodules.outlet = outlet = Outlet()
         m.submodules.misshapen = misshapen = SyncFIFO(width=1, depth=2 * SLOTS)
         wiring.connect(m, wiring.flipped(self.model), loader.model)
         wiring.connect(m, loader.load, engine.load)
         wiring.connect(m, wiring.flipped(self.samples), intake.samples)
         wiring.connect(m, intake.values, engine.values)
         wiring.connect(m, intake.misshapen, misshapen.w_stream)
+        wiring.connect(m, misshapen.r_stream, outlet.misshapen)
+        wiring.connect(m, engine.answers, outlet.answers)
+        wiring.connect(m, engine.scores, outlet.scores)
+        wiring.connect(m, outlet.packets, wiring.flipped(self.answers))
 
-        with_scores, amid_scores = Signal(), Signal()
-        drained = intake.empty & ~misshapen.r_rdy & ~amid_scores & engine.idle
+        with_scores = Signal()
+        drained = intake.empty & ~misshapen.r_rdy & ~outlet.amid_scores & engine.idle
         changing = self.model.valid | loader.busy | (self.want_scores != with_scores)
         with m.If(drained):
             m.d.sync += with_scores.eq(self.want_scores)
@@ -56,31 +62,9 @@ class Core(wiring.Component):
             self.loaded.eq(loader.loaded),
             intake.inputs.eq(loader.inputs),
             intake.hold.eq(changing | ~loader.loaded),
+            outlet.with_scores.eq(with_scores),
             engine.options.schedule.eq(Mux(with_scores, Schedule.ALL, Schedule.BEST_FIRST)),
             engine.options.scores.eq(with_scores),
             engine.options.resident.eq(self.config.lane_words),
         ]
-
-        beat, answer, score = self.answers.payload, engine.answers.payload, engine.scores.payload
-        with m.If(~self.answers.valid | self.answers.ready):
-            m.d.sync += self.answers.valid.eq(0)
-            with m.If(amid_scores):
-                m.d.comb += engine.scores.ready.eq(1)
-                with m.If(engine.scores.valid):
-                    m.d.sync += [
-                        self.answers.valid.eq(1),
-                        beat.data.eq(score.score),
-                        beat.last.eq(score.last),
-                        amid_scores.eq(~score.last),
-                    ]
-            with m.Elif(misshapen.r_rdy):
-                m.d.comb += engine.answers.ready.eq(1)
-                with m.If(engine.answers.valid):
-                    m.d.comb += misshapen.r_en.eq(1)
-                    m.d.sync += [
-                        self.answers.valid.eq(1),
-                        beat.data.eq(Mux(misshapen.r_data | answer.fault, NO_LABEL, answer.label)),
-                        beat.last.eq(~with_scores),
-                        amid_scores.eq(with_scores),
-                    ]
         return m

@@ -25,7 +25,8 @@ class UartReceiver(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        line, before = Signal(init=1), Signal(init=1)
+        line = Signal(init=1)
+        before = Signal(init=1)
         m.submodules.synchroniser = FFSynchronizer(self.rx, line, init=1)
         m.d.sync += before.eq(line)
         wait, bits_left = Signal(range(self._cycles_per_bit)), Signal(range(_FRAME_BITS + 1))

@@ -35,7 +35,7 @@ class Watch:
         self.ahead = self.after(self.now, rise=self.is_poised)
         proof.m.d.sync += self.past.eq(self.now)
         # A reset does not reach the chip, which may be in either mode.
-        with proof.when(~proof.before(Const(1))):
+        with proof.when(~proof.has_begun):
             proof.m.d.sync += self.past.continuous.eq(proof.free(1))
 
     def after(self, chip, *, rise=0, deselect=0):
@@ -170,7 +170,7 @@ def test_the_controller_keeps_to_the_protocol_and_never_fights_the_chip():
     proof, settings = Proof(controller), Value.cast(controller.settings)
     watch = Watch(proof, controller)
     is_resting = proof.states("framer.")["idle"] & proof["shifter.idle"]
-    proof.assume(is_resting | (settings == proof.before(settings)) | ~proof.before(Const(1)))
+    proof.assume(is_resting | (settings == proof.before(settings)) | ~proof.has_begun)
     proof.assume(controller.settings.dummy != 0, proof.holds_its_offer(controller.commands))
     claim_the_protocol(proof, controller, watch)
     claim_that_the_chip_is_where_the_framer_thinks(proof, controller, watch)
