@@ -1,12 +1,8 @@
 """What passes between the blocks of the feature side."""
 
-from typing import Any
-
-from amaranth import Module, Signal
 from amaranth.lib import data
 from amaranth.utils import ceil_log2
 
-from ..forest.ports import loading
 from ..format.gestures import (
     FEATURE_WORDS,
     GUIDE_BITS,
@@ -15,7 +11,6 @@ from ..format.gestures import (
     MAX_FRAMES,
     MAX_TEMPLATES,
 )
-from ..format.image import Section
 from ..format.nodes import CODE_BITS
 
 FRAME_BITS = ceil_log2(MAX_FRAMES)
@@ -101,11 +96,3 @@ def span_writes(aligners: int) -> data.StructLayout:
             "spans": data.ArrayLayout(Span, aligners),
         }
     )
-
-
-def loaded(m: Module, load: Any, section: Section, shape: Any) -> Any:
-    """A register that holds the only word of ``section``."""
-    register = Signal(shape, name=section.name.lower())
-    with m.If(loading(load, section)):
-        m.d.sync += register.eq(load.payload.word)
-    return register

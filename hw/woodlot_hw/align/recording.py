@@ -7,10 +7,11 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..forest.ports import Load, loaded_as, loading
+from ..forest.tables import loaded_word
 from ..format.gestures import MAX_CHANNELS, MAX_FRAMES, SUMMARY_ROWS, Alignment
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
-from .ports import MeanWrite, Reading, WordWrite, loaded, span_writes
+from .ports import MeanWrite, Reading, WordWrite, span_writes
 from .statistics import Statistics
 from .timing import NOTICE, SWEEP_DELAY
 from .warp import Warp
@@ -41,7 +42,7 @@ class Recording(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        shape = loaded(m, self.load, Section.ALIGNMENT, Alignment)
+        shape = loaded_word(m, self.load, Section.ALIGNMENT, Alignment)
         with m.If(loading(self.load, Section.ALIGNMENT)):
             m.d.sync += self.rows.eq(loaded_as(self.load, Alignment).frames + SUMMARY_ROWS)
         reading = self._locate(m, shape)

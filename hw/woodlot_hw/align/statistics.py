@@ -7,7 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..forest.ports import Load
-from ..forest.tables import loaded_table
+from ..forest.tables import loaded_table, loaded_word
 from ..format.gestures import (
     MANTISSA_BITS,
     MAX_CHANNELS,
@@ -18,16 +18,7 @@ from ..format.gestures import (
 from ..format.image import Section
 from ..format.nodes import CODE_BITS
 from ..pipeline import delayed, highest_bit, lut_ram, read, write
-from .ports import (
-    ADDRESS_BITS,
-    CHANNEL_BITS,
-    FRAME_BITS,
-    TOTAL_BITS,
-    MeanWrite,
-    Reading,
-    WordWrite,
-    loaded,
-)
+from .ports import ADDRESS_BITS, CHANNEL_BITS, FRAME_BITS, TOTAL_BITS, MeanWrite, Reading, WordWrite
 from .timing import SWEEP_DELAY
 
 _SQUARES_BITS = 2 * CODE_BITS + FRAME_BITS
@@ -35,8 +26,8 @@ _SQUARES_BITS = 2 * CODE_BITS + FRAME_BITS
 _EXPONENT_BITS = 5
 
 
-class Tally(data.Struct):
-    """A channel so far."""
+class Running(data.Struct):
+    """A channel's sum and extremes so far."""
 
     total: TOTAL_BITS
     minimum: CODE_BITS
@@ -67,26 +58,26 @@ class Statistics(wiring.Component):
             valid.append(delayed(m, valid[-1], reset=True))
 
         # Cycle 1: the running sum and extremes.
-        tallies = lut_ram(m, "tallies", Tally, MAX_CHANNELS)
-        tally = Signal(Tally)
-        stored = write(m, tallies, readings[1].channel, tally, valid[1])
-        old = read(m, tallies, self.reading.channel, after=stored)
+        channels = lut_ram(m, "channels", Running, MAX_CHANNELS)
+        running = Signal(Running)
+        stored = write(m, channels, readings[1].channel, running, valid[1])
+        old = read(m, channels, self.reading.channel, after=stored)
         code, first = readings[1].code, readings[1].first_frame
         m.d.comb += [
-            tally.total.eq(Mux(first, 0, old.total) + code),
-            tally.minimum.eq(Mux(first | (code < old.minimum), code, old.minimum)),
-            tally.maximum.eq(Mux(first | (code > old.maximum), code, old.maximum)),
+            running.total.eq(Mux(first, 0, old.total) + code),
+            running.minimum.eq(Mux(first | (code < old.minimum), code, old.minimum)),
+            running.maximum.eq(Mux(first | (code > old.maximum), code, old.maximum)),
         ]
         m.d.sync += [
             self.writes[0].valid.eq(valid[1]),
             self.writes[0].address.eq(readings[1].address),
-            self.writes[0].word.frame.total.eq(tally.total),
+            self.writes[0].word.frame.total.eq(running.total),
             self.writes[0].word.frame.half.eq(code[1:]),
         ]
 
         # Cycle 2: the mean.
-        total = delayed(m, tally.total)
-        reciprocal = loaded(m, self.load, Section.RECIPROCAL, RECIPROCAL_SHIFT)
+        total = delayed(m, running.total)
+        reciprocal = loaded_word(m, self.load, Section.RECIPROCAL, RECIPROCAL_SHIFT)
         m.d.comb += [
             self.mean.valid.eq(valid[3] & readings[3].last_frame),
             self.mean.channel.eq(readings[3].channel),
@@ -101,7 +92,7 @@ class Statistics(wiring.Component):
             self.writes[1].word.pair.even.eq(_float_code(m, spread)),
             self.writes[1].word.pair.odd.eq(delayed(m, _float_code(m, squares), 3)),
         ]
-        self._sweep(m, tallies, valid[7] & readings[7].last_frame & readings[7].last_channel)
+        self._sweep(m, channels, valid[7] & readings[7].last_frame & readings[7].last_channel)
         return m
 
     def _squares(self, m: Module, readings: list[Any], valid: list[Any], total: Any) -> Any:
@@ -124,7 +115,7 @@ class Statistics(wiring.Component):
         spread = _wide_product(m, squares, self.shape.frames) - _wide_product(m, excess, excess)
         return squares, delayed(m, spread[: _SQUARES_BITS + FRAME_BITS])
 
-    def _sweep(self, m: Module, tallies: Any, start: Any) -> None:
+    def _sweep(self, m: Module, channels: Any, start: Any) -> None:
         """Take over ``writes`` for the extremes, from three cycles after ``start``."""
         rows = delayed(m, self.shape.frames + SUMMARY_ROWS)
         sweeping = Signal()
@@ -142,14 +133,14 @@ class Statistics(wiring.Component):
 
         for odd, request in enumerate(self.writes):
             channel = Cat(Const(odd, 1), pair)
-            tally = read(m, tallies, channel)
+            running = read(m, channels, channel)
             place = delayed(m, address + rows if odd else address)
             with m.If(delayed(m, sweeping & (channel < self.shape.channels), reset=True)):
                 m.d.sync += [
                     request.valid.eq(1),
                     request.address.eq(place),
-                    request.word.pair.even.eq(tally.minimum),
-                    request.word.pair.odd.eq(tally.maximum),
+                    request.word.pair.even.eq(running.minimum),
+                    request.word.pair.odd.eq(running.maximum),
                 ]
 
 

@@ -12,9 +12,12 @@ from .messages import Bounds, Order, Verdict
 from .ports import SLOTS, Options, Schedule
 
 
-def _standing(score_bits: int) -> data.StructLayout:
+class Standing(data.Struct):
     """An output with a score. Read as one number, it puts ties in favour of the lower output."""
-    return data.StructLayout({"inverse_output": OUTPUT_BITS, "score": score_bits, "exists": 1})
+
+    inverse_output: OUTPUT_BITS
+    score: SCORE_BITS
+    exists: 1
 
 
 class Judge(wiring.Component):
@@ -31,39 +34,33 @@ class Judge(wiring.Component):
     ``waiting`` says whether the group of ``bounds`` has trees that have not been started.
     """
 
-    def __init__(self, score_bits: int = SCORE_BITS) -> None:
-        self._score_bits = score_bits
-        super().__init__(
-            {
-                "options": In(Options),
-                "shared": In(1),
-                "live": In(SLOTS),
-                "busy": In(SLOTS),
-                "hungry": In(1),
-                "has_room": In(1),
-                "upcoming": In(Bounds),
-                "bounds": In(Bounds),
-                "waiting": In(1),
-                "order": Out(Order),
-                "verdict": Out(Verdict),
-                "judging": Out(1),
-            }
-        )
+    options: In(Options)
+    shared: In(1)
+    live: In(SLOTS)
+    busy: In(SLOTS)
+    hungry: In(1)
+    has_room: In(1)
+    upcoming: In(Bounds)
+    bounds: In(Bounds)
+    waiting: In(1)
+    order: Out(Order)
+    verdict: Out(Verdict)
+    judging: Out(1)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        bounds, serial, bits = self.bounds, self.options.serial, self._score_bits
+        bounds, serial = self.bounds, self.options.serial
         best_first, rounds, every = (self.options.schedule == each for each in Schedule)
-        low, high = bounds.low[:bits], bounds.high[:bits]
+        low, high = bounds.low, bounds.high
 
         # Per slot: the score that an output must be able to reach, and the one to favour.
-        bars = Array(Signal(bits, reset_less=True, name=f"bar{n}") for n in range(SLOTS))
+        bars = Array(Signal(SCORE_BITS, reset_less=True, name=f"bar{n}") for n in range(SLOTS))
         favourites = Array(Signal(OUTPUT_BITS, name=f"favourite{n}") for n in range(SLOTS))
         # In the paper's rounds, outputs below this one have had their turn.
         turn = Signal(range(MAX_OUTPUTS + 1))
 
         leader, top, second, pick = (
-            Signal(_standing(bits), reset_less=True, name=name)
+            Signal(Standing, reset_less=True, name=name)
             for name in ("leader", "top", "second", "pick")
         )
         as_low, as_high = Cat(~bounds.output, low, 1), Cat(~bounds.output, high, 1)

@@ -58,7 +58,8 @@ class SocConfig:
             raise Error("the model area must lie in the first 16 MiB of flash")
         if self.model_start % AREA_ALIGNMENT or self.model_end % AREA_ALIGNMENT:
             raise Error("the model area must start and end on multiples of 256 KiB")
-        if self.ram_bytes not in (*_RAM_SIZES, *[VISION_RAM] * bool(self.engine.features)):
+        suits_a_detector = self.engine.features and self.ram_bytes == VISION_RAM
+        if self.ram_bytes not in _RAM_SIZES and not suits_a_detector:
             raise Error(f"ram_bytes must be 44 to 64 KiB in steps of 4, not {self.ram_bytes}")
 
     @property

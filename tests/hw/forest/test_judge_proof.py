@@ -5,15 +5,12 @@ One slot is watched. The full vote on its sample would choose ``winner``, with t
 
 import pytest
 from amaranth import Cat, Mux, Signal, Value
-from amaranth.lib import data
 from proofs import Proof
 
 from woodlot_hw.errors import ToolError
-from woodlot_hw.forest.judge import Judge
+from woodlot_hw.forest.judge import Judge, Standing
 from woodlot_hw.forest.ports import SLOT_BITS, Schedule
 from woodlot_hw.format.nodes import OUTPUT_BITS, SCORE_BITS
-
-STANDING = data.StructLayout({"inverse_output": OUTPUT_BITS, "score": SCORE_BITS, "exists": 1})
 
 
 def standing(output, score):
@@ -61,7 +58,7 @@ def judge_proof(highs_are_true=True):
         proof.claim(judge.order.valid, judge.order.slot == slot, judge.order.group == group)
 
     # What makes those inductive.
-    leader, top, second, pick = (STANDING(proof[n]) for n in ("leader", "top", "second", "pick"))
+    leader, top, second, pick = (Standing(proof[n]) for n in ("leader", "top", "second", "pick"))
     rank = Value.cast
     proof.claim(Cat(proof[f"bar{n}"] for n in range(4)).word_select(slot, SCORE_BITS) <= final)
     proof.claim(

@@ -6,8 +6,8 @@ from simulated import SMALL, model
 
 from woodlot_hw.errors import Error
 from woodlot_hw.sim.bench import run_bench
-from woodlot_hw.soc import Soc
 from woodlot_hw.soc.config import SocConfig
+from woodlot_hw.soc.top import Soc
 
 
 def test_the_soc_runs_from_reset_through_its_uart_and_flash_pins():
