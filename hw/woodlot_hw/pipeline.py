@@ -1,6 +1,8 @@
 """What pipelines are made of: registers between stages, memory ports and small encoders."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -20,9 +22,10 @@ def delayed(m: Module, value: Any, cycles: int = 1, *, reset: bool = False) -> A
 
 
 def summed(m: Module, terms: Sequence[Value], bits: int) -> Value:
-    """The low ``bits`` of the sum of a power-of-two number of terms, one cycle per halving."""
+    """The low ``bits`` of the sum of the terms, which are added four at a time, a cycle a level."""
     while len(terms) > 1:
-        terms = [delayed(m, (a + b)[:bits]) for a, b in zip(terms[::2], terms[1::2], strict=True)]
+        fours = (terms[n : n + 4] for n in range(0, len(terms), 4))
+        terms = [delayed(m, reduce(add, four)[:bits]) for four in fours]
     return terms[0]
 
 

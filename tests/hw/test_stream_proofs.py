@@ -88,7 +88,7 @@ def test_each_verdict_is_answered_once_in_order_and_followed_by_each_score():
     fits = [(outline.inputs <= 4096 >> n) & (outline.outputs <= 64 >> n) for n in (1, 2)]
     mask = Mux(slots.options.serial | outline.aligned, 0, Cat(fits))
     proof.assume(outline.outputs >= 1, outline.outputs <= 64, ~slots.new_model | slots.idle)
-    proof.assume(~slots.sealed | slots.open)
+    proof.assume(~slots.sealed | slots.value, ~slots.value | slots.open)
     proof.assume(~slots.filled | (states[proof["next_filled"] & mask] == _State.SEALED))
 
     answered, scores_owed = Signal(SLOT_BITS), Signal(range(65))
@@ -117,7 +117,8 @@ def test_each_verdict_is_answered_once_in_order_and_followed_by_each_score():
         proof.claim(states[oldest] == _State.DECIDED, output < outline.outputs)
         proof.claim(~slots.options.scores | (scores_owed + output == outline.outputs))
     for n, state in enumerate(states):
-        proof.claim(slots.live[n] == (state == _State.LIVE))
+        proof.claim(slots.live[n] == (state == _State.LIVE), slots.walked[n] | ~slots.live[n])
+        proof.claim(~slots.walked[n] | (state != _State.DECIDED))
         proof.claim(owed[n] == ((state == _State.DECIDED) & ~(sweeping & (oldest == n))))
         proof.claim(~owed[n] | (proof[f"answer{n}"][:OUTPUT_BITS] == labels[n]))
     proof.check()

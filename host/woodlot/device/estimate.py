@@ -30,6 +30,8 @@ _WAKING = 48
 _FEEDBACK = 24
 #: From an order for a hand of trees to the judge's knowing that the walkers have it.
 _DEALING = Dealer.LATENCY + 4
+#: Dealing the first trees, which the input hides if it lasts as long; adding up after the last.
+_OPENING, _CLOSING = 13, 10
 #: The firmware's time to start a method's pass and end it, and to take each of its sums.
 _PASS, _PASS_OUTPUT = 1500, 100
 #: The CPU's times are measured, not derived, so a method's worst case has a tenth added.
@@ -100,7 +102,8 @@ def _every_tree_once(image: Image, config: EngineConfig, placement: str) -> Esti
         worst = full + hungry + 2 * feedback + (lap + 1) * int(depths.max(initial=0) + 1)
         reads = np.reshape(profile.get("lane_reads", np.zeros(LANES)), (-1, config.walkers)).sum(0)
         tail = lap * (reads.sum() / max(image.trees, 1) + depths.max(initial=0)) / 2
-        expected = feedback + max(reads.max() + lap + tail / 4, tail, from_flash)
+        overhead = max(_OPENING - image.outline.inputs, 0) + _CLOSING + image.outline.outputs
+        expected = overhead + max(reads.max() + lap + tail / 4, tail, from_flash)
     worst += int(flash_cycles.sum()) + _WAKING * bool(flash_cycles.any())
     return Estimate(expected=fill + min(round(expected), worst), worst=fill + worst)
 

@@ -16,6 +16,7 @@ from .lookup import Lookup
 from .plain import PlainLookup
 from .ports import WordWrite
 from .recording import Recording
+from .timing import NOTICE
 
 
 def source_latency(config: EngineConfig) -> int:
@@ -40,6 +41,8 @@ class Features(wiring.Component):
         High in the cycle in which a sample's last value is accepted.
     filled
         A pulse for each sample. Queries made ``timing.NOTICE`` or more cycles later see all of it.
+    readable
+        A pulse for each sample, after which queries see all of it.
     queries
         Each is answered ``latency`` cycles later, from a register.
     idle
@@ -57,6 +60,7 @@ class Features(wiring.Component):
                 "open": In(1),
                 "last": Out(1),
                 "filled": Out(1),
+                "readable": Out(1),
                 "queries": In(Query).array(config.walkers),
                 "idle": Out(1),
             }
@@ -92,6 +96,7 @@ class Features(wiring.Component):
         store = delayed(m, accepted, reset=True)
         address, code = delayed(m, place), delayed(m, self.values.payload)
         m.d.sync += self.filled.eq(self.last)
+        m.d.comb += self.readable.eq(self.filled)
         for n, query in enumerate(self.queries):
             m.submodules[f"lookup_{n}"] = lookup = PlainLookup(self._config.columns)
             wiring.connect(m, wiring.flipped(query), lookup.query)
@@ -105,10 +110,12 @@ class Features(wiring.Component):
         """
         m.submodules.recording = recording = Recording(self._config.aligners)
         wiring.connect(m, wiring.flipped(self.load), recording.load)
+        row_ends = self.last & ~aligned
         m.d.comb += [
             recording.values.valid.eq(accepted & aligned),
             recording.values.payload.eq(self.values.payload),
-            self.filled.eq(recording.filled | delayed(m, self.last & ~aligned, reset=True)),
+            self.filled.eq(recording.filled | delayed(m, row_ends, reset=True)),
+            self.readable.eq(row_ends | delayed(m, recording.filled, NOTICE - 1, reset=True)),
         ]
 
         # An even column is written alone, and then again with its odd neighbour.

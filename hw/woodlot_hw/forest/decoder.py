@@ -29,8 +29,8 @@ def side_layout(address_bits: int) -> data.StructLayout:
 class Decoder(wiring.Component):
     """Give both sides of the word at an address, ``LATENCY`` cycles later.
 
-    A jump or a leaf has only a near side. Where ``absent`` says that the word is still in flash,
-    the near side stays at the same address.
+    A jump or a leaf has only a near side. If the walk ``stays``, the word is ignored, and the near
+    side is the same address.
     """
 
     LATENCY = 3
@@ -39,7 +39,7 @@ class Decoder(wiring.Component):
         super().__init__(
             {
                 "word": In(WORD_BITS),
-                "absent": In(1),
+                "stays": In(1),
                 "address": In(address_bits),
                 "resident": In(RESIDENT_BITS),
                 "unit": In(VALUE_BITS),
@@ -59,7 +59,7 @@ class Decoder(wiring.Component):
         is_plain = split.kind == Kind.PLAIN
         is_jump, is_leaf = is_plain & jump.is_jump, is_plain & ~jump.is_jump
         is_branch = split.kind == Kind.BRANCH
-        present = ~self.absent
+        present = ~self.stays
 
         near_skip = Signal(ADDRESS_BITS, reset_less=True)
         m.d.sync += near_skip.eq(

@@ -9,12 +9,14 @@ from amaranth.lib.wiring import In, Out
 from ..pipeline import delayed
 from .config import EngineConfig
 from .ports import Readings
+from .walker import READ_LATENCY
 
 
 class Meter(wiring.Component):
     """Count from a sample's first value until its answer is valid, and then hold.
 
-    ``reads``, ``visits`` and ``votes`` have a bit for each walker.
+    ``reads``, ``visits`` and ``votes`` have a bit for each walker. A read does not count if the
+    walkers are ``paused`` when its word arrives.
     """
 
     def __init__(self, config: EngineConfig) -> None:
@@ -24,6 +26,7 @@ class Meter(wiring.Component):
                 "last_value": In(1),
                 "answered": In(1),
                 "dealt": In(range(config.walkers + 1)),
+                "paused": In(1),
                 "reads": In(config.walkers),
                 "visits": In(config.walkers),
                 "votes": In(config.walkers),
@@ -37,7 +40,9 @@ class Meter(wiring.Component):
         readings = self.readings
         entering, running, has_read = Signal(), Signal(), Signal()
         walking = Signal.like(readings.walk_cycles)
-        reads, votes = (delayed(m, bits.any(), reset=True) for bits in (self.reads, self.votes))
+        arrives = delayed(m, self.reads.any(), READ_LATENCY, reset=True)
+        reads = delayed(m, arrives & ~self.paused, reset=True)
+        votes = delayed(m, self.votes.any(), reset=True)
         visits = delayed(m, sum(self.visits), reset=True)
         # The counters restart a cycle late, to keep the input's handshake out of their path.
         begun = delayed(m, self.value & ~entering, reset=True)
@@ -60,8 +65,8 @@ class Meter(wiring.Component):
             with m.If(votes):
                 m.d.sync += readings.walk_cycles.eq(walking)
         with m.If(begun):
-            m.d.sync += [readings.eq(0), running.eq(1), has_read.eq(0), walking.eq(1)]
-            m.d.sync += readings.total_cycles.eq(2)
+            m.d.sync += [readings.eq(0), running.eq(1), has_read.eq(0)]
+            m.d.sync += [readings.total_cycles.eq(2), walking.eq(READ_LATENCY + 1)]
         with m.If(sealed):
             m.d.sync += readings.cycles.eq(2)
         return m

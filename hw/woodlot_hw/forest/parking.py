@@ -26,6 +26,8 @@ class Parking(wiring.Component):
     Addresses only rise, so a walk never comes back on chip; keeping to one walk keeps the burst
     going. ``resumed`` offers it whenever ``fetch.word`` is its word, or its sample is no longer
     live. It then either ``returns`` with its next address in ``walk``, or ``ends``.
+
+    No walk leaves the queue while ``paused``, so an input that stalls cannot hold the flash.
     """
 
     def __init__(self, config: EngineConfig, number: int, depth: int) -> None:
@@ -33,6 +35,7 @@ class Parking(wiring.Component):
         super().__init__(
             {
                 "live": In(SLOTS),
+                "paused": In(1),
                 "walk": In(walk_layout(config)),
                 "parks": In(1),
                 "returns": In(1),
@@ -52,9 +55,9 @@ class Parking(wiring.Component):
 
         with m.Switch(state):
             with m.Case(_State.VACANT):
-                m.d.comb += queue.r_en.eq(1)
                 m.d.sync += current.eq(queue.r_data)
-                with m.If(queue.r_rdy):
+                with m.If(queue.r_rdy & ~self.paused):
+                    m.d.comb += queue.r_en.eq(1)
                     m.d.sync += state.eq(_State.WANTING)
             with m.Case(_State.WANTING):
                 with m.If(self.fetch.arrives | ~is_live):

@@ -31,7 +31,10 @@ class Slots(wiring.Component):
 
     There are as many slots, up to ``SLOTS``, as the model's columns and outputs leave room for.
     After a reset or a ``new_model``, every entry of the ledgers is wiped.
-    A ``fault`` marks every live sample, since the image itself is then at fault.
+
+    The judge watches the ``live`` slots, and the walkers serve the ``walked`` ones. They differ by
+    a ``head_start``: a sample that has the walkers to itself is walked from the next ``value`` on.
+    A ``fault`` marks every walked sample, since the image itself is then at fault.
     """
 
     def __init__(self, config: EngineConfig) -> None:
@@ -43,10 +46,13 @@ class Slots(wiring.Component):
                 "options": In(Options),
                 "slot": Out(SLOT_BITS),
                 "open": Out(1),
+                "value": In(1),
                 "sealed": In(1),
                 "filled": In(1),
                 "busy": In(SLOTS),
                 "fault": In(1),
+                "head_start": Out(1),
+                "walked": Out(SLOTS),
                 "live": Out(SLOTS),
                 "bounds": In(Bounds),
                 "verdict": In(Verdict),
@@ -78,22 +84,29 @@ class Slots(wiring.Component):
         retires, scrubbing, is_clean = Signal(), Signal(init=1), Signal()
         newest, oldest = advance(self.sealed, _State.SEALED), advance(retires, _State.EMPTY)
         advance(self.filled, _State.FILLED)
+        is_still = ~(scrubbing | self.wipe.valid | self.busy.any())
+        resting = Cat(state.matches(_State.EMPTY, _State.DECIDED) for state in states).all()
+        is_alone = resting & is_still & ~self.walked.any()
+        m.d.comb += self.head_start.eq(self.value & is_alone & ~self.options.serial)
         for n, state in enumerate(states):
-            with m.If((state == _State.FILLED) & ~self.busy[n]):
-                m.d.sync += [state.eq(_State.LIVE), self.live[n].eq(1), answers[n].fault.eq(0)]
-            with m.If(self.live[n] & self.fault):
-                m.d.sync += answers[n].fault.eq(1)
+            goes_live = (state == _State.FILLED) & (self.walked[n] | ~self.busy[n])
+            with m.If(goes_live):
+                m.d.sync += [state.eq(_State.LIVE), self.live[n].eq(1)]
+            with m.If(self.walked[n]):
+                m.d.sync += answers[n].fault.eq(answers[n].fault | self.fault)
+            with m.Elif(goes_live | (self.head_start & (newest == n))):
+                m.d.sync += [self.walked[n].eq(1), answers[n].fault.eq(0)]
             with m.If(self.live[n] & self.verdict.valid & (self.verdict.slot == n)):
                 m.d.sync += [
                     state.eq(_State.DECIDED),
                     self.live[n].eq(0),
+                    self.walked[n].eq(0),
                     answers[n].label.eq(self.verdict.label),
                 ]
 
         sweeping, output = Signal(), Signal(OUTPUT_BITS)
         is_last = output == delayed(m, (outline.outputs - 1)[:OUTPUT_BITS])
         steps = sweeping & (self.scores.ready | ~self.options.scores)
-        is_still = ~(scrubbing | self.wipe.valid | self.busy.any())
         m.d.comb += [
             self.slot.eq(newest),
             self.open.eq((states[newest] == _State.EMPTY) & is_clean & ~self.new_model),

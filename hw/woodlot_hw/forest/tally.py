@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -15,15 +15,6 @@ from .config import EngineConfig
 from .messages import Bounds, LedgerRead
 from .ports import SLOT_BITS, SLOTS, Load, in_slot
 from .tables import loaded_table
-
-
-class _Tag(data.Struct):
-    valid: 1
-    first: 1
-    last: 1
-    quiet: 1
-    slot: SLOT_BITS
-    output: OUTPUT_BITS
 
 
 class Tally(wiring.Component):
@@ -51,15 +42,13 @@ class Tally(wiring.Component):
             }
         )
 
-    @staticmethod
-    def latency(config: EngineConfig) -> int:
-        """Cycles from reading the ledgers to ``bounds``."""
-        return exact_log2(config.walkers) + 3
-
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         config, outline = self._config, self.outline
-        tags = [Signal(_Tag, name=f"tag{n}") for n in range(self.latency(config) + 1)]
+        # A cycle to read the ledgers, the levels of their sum, and two to make bounds of it.
+        latency = 1 + (exact_log2(config.walkers) + 1) // 2 + 2
+        # Bounds without their figures, by the cycles since the ledgers were read.
+        tags = [Signal(Bounds, name=f"tag{n}") for n in range(latency + 1)]
         for earlier, later in pairwise(tags):
             m.d.sync += [
                 later.eq(earlier),
@@ -86,9 +75,9 @@ class Tally(wiring.Component):
             return delayed(m, (start + earned)[:SCORE_BITS])
 
         lost = delayed(m, (spent << outline.unit_shift)[:SCORE_BITS])
-        for name in _Tag.as_shape().members:
-            m.d.comb += self.upcoming[name].eq(tags[-2][name]), self.bounds[name].eq(tags[-1][name])
         m.d.comb += [
+            self.upcoming.eq(tags[-2]),
+            self.bounds.eq(tags[-1]),
             self.bounds.low.eq(delayed(m, with_earnings(Section.BIASES))),
             self.bounds.high.eq(delayed(m, (with_earnings(Section.CEILINGS) - lost)[:SCORE_BITS])),
         ]

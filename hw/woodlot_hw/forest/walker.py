@@ -40,7 +40,8 @@ class Walker(wiring.Component):
     """Walk the trees in ``start``, up to ``CAPACITY`` at once, and credit their leaves.
 
     A new walk enters the ring first, then one whose word has come from flash, then whichever has
-    waited longest. A walk whose slot is not ``live`` is dropped at the end of its lap.
+    waited longest. A walk whose slot is not ``live`` is dropped at the end of its lap. One that
+    asks its question while the walker is ``paused`` stays where it is, and asks again.
     ``load_word`` is the word of ``load``, one cycle later; all walkers share that register.
     """
 
@@ -55,6 +56,7 @@ class Walker(wiring.Component):
                 "resident": In(RESIDENT_BITS),
                 "unit": In(VALUE_BITS),
                 "live": In(SLOTS),
+                "paused": In(1),
                 "start": In(Start),
                 "query": Out(Query),
                 "fetch": Out(Fetch),
@@ -92,6 +94,7 @@ class Walker(wiring.Component):
         counts = delayed(m, is_live & ~delayed(m, passage.wipe, lap - 1), reset=True)
 
         is_fetched = delayed(m, passage.fetched, READ_LATENCY - 1)
+        is_absent = delayed(m, passage.absent, READ_LATENCY)
         word = delayed(m, Mux(is_fetched, self.fetch.word, lanes.word))
         m.d.comb += [
             lanes.load_word.eq(self.load_word),
@@ -102,7 +105,7 @@ class Walker(wiring.Component):
             self.query.column.eq(Split(word).column),
             self.query.threshold.eq(Split(word).threshold),
             decoder.word.eq(delayed(m, word, self._latency - Decoder.LATENCY)),
-            decoder.absent.eq(delayed(m, passage.absent, lap - Decoder.LATENCY)),
+            decoder.stays.eq(delayed(m, is_absent | self.paused, self._latency - Decoder.LATENCY)),
             decoder.address.eq(decoding.address),
             decoder.resident.eq(self.resident),
             decoder.unit.eq(self.unit),
@@ -124,6 +127,7 @@ class Walker(wiring.Component):
             wiring.connect(m, parking.fetch, wiring.flipped(self.fetch))
             m.d.comb += [
                 parking.live.eq(self.live),
+                parking.paused.eq(self.paused),
                 parking.walk.eq(moved),
                 parking.parks.eq(goes_on & ~passed.fetched & ~side.on_chip),
                 parking.returns.eq(goes_on & passed.fetched),

@@ -104,8 +104,10 @@ async def check_recording(dut, rng, aligner, *, stall, first):
     assert stall or cycles == limit
     dut.open.value = 0
     for _ in range(NOTICE - 1):
+        assert not dut.readable.value
         await edge
         assert not dut.filled.value
+    assert dut.readable.value
     await ask(dut, [question for questions in lists for question in reversed(questions)])
     assert dut.idle.value
 
@@ -133,6 +135,7 @@ async def check_rows(dut, rng, inputs, slots):
         while True:
             await edge
             assert bool(dut.filled.value) == last
+            assert dut.readable.value == (dut.last if CONFIG.aligners else dut.filled).value
             last = bool(dut.last.value)
 
     watch = cocotb.start_soon(filled_follows_last())
@@ -141,7 +144,8 @@ async def check_rows(dut, rng, inputs, slots):
     assert dut.idle.value and not dut.values__ready.value
     for slot in range(slots):
         await fill(slot, stall=0)
-    await ClockCycles(dut.clk, NOTICE)
+    if not CONFIG.aligners:
+        await edge
     await ask(dut, questions(slots - 1))
     for slot in range(1, slots):
         filling = cocotb.start_soon(fill(slot, stall=0.2))

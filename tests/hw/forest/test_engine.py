@@ -1,6 +1,7 @@
 """The whole engine, with many trees and samples in flight, against the plain full vote."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from woodlot.device.interpreter import Interpreter
 from woodlot.device.translator import Translator
 from woodlot_hw.forest.config import EngineConfig
 from woodlot_hw.forest.ports import LANE_SHIFT, Schedule
-from woodlot_hw.format.image import Section
+from woodlot_hw.format.image import Group, Section
 from woodlot_hw.format.nodes import ADDRESS_BITS, Jump, Kind, Leaf
 from woodlot_hw.format.records import join, pack
 from woodlot_hw.sim.engine import EngineSimulator
@@ -67,6 +68,25 @@ def test_the_meter_agrees_with_the_harness_clock():
     assert (readings["trees"], readings["flash_bytes"]) == (30, 0)
 
 
+@pytest.mark.parametrize("style", STYLES)
+def test_trees_are_dealt_while_a_long_sample_arrives(style):
+    forest = random_forest(0, style=style, trees=20, inputs=1)
+    codes = random_codes(0, 8, 40)
+    short = loaded(image_of(forest))(codes[:, :1], schedule=Schedule.ALL)
+    long = loaded(image_of(replace(forest, inputs=40)))(codes, schedule=Schedule.ALL, outputs=3)
+    assert np.array_equal(long.scores, plain_scores(forest, codes))
+    assert np.all(long.readings["cycles"] < short.readings["cycles"] - 5)
+    assert np.array_equal(long.readings["visits"], short.readings["visits"])
+
+
+def test_a_root_out_of_the_image_is_a_fault_even_before_the_sample_is_in():
+    config = replace(CONFIG, walkers=1, flash=False)
+    engine, forest = EngineSimulator(config, "-O0"), random_forest(0, trees=1, inputs=64)
+    astray = join(Jump, kind=Kind.PLAIN, is_jump=1, offset=config.lane_words, reach=1)
+    engine.load([*image_of(forest).table_words(100), (Section.NODES, 0, astray)], b"")
+    assert engine.run(random_codes(0, 2, 64), schedule=Schedule.ALL, resident=100).faults.all()
+
+
 def test_a_link_out_of_the_image_is_a_fault_and_the_next_model_runs():
     forest = random_forest(0, trees=5)
     image, codes = image_of(forest), random_codes(0, 3, forest.inputs)
@@ -104,6 +124,27 @@ def test_random_bits_in_place_of_nodes_cannot_hang_it(seed):
         codes = random_codes(seed, 4, forest.inputs)
         result = simulator().run(codes, schedule=schedule, serial=seed % 2, resident=8)
         assert np.all(result.labels < 3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_bounds_and_groups_cannot_hang_it(seed):
+    rng = np.random.default_rng(seed)
+    forest = random_forest(seed, style=STYLES[seed % 3], trees=20, inputs=16)
+    image = image_of(forest)
+    damage = []
+    for output in range(3):
+        group = join(Group, first=rng.choice([0, 5, 0xFFF0]), count=rng.integers(40))
+        damage.append((Section.GROUPS, output, group))
+        for section in (Section.BIASES, Section.CEILINGS):
+            damage.append((section, output, rng.integers(1 << rng.choice([3, 40]))))
+    simulator().load([*image.table_words(8), *damage], image.section(Section.NODES))
+    for schedule in Schedule:
+        for serial in (False, True):
+            codes = random_codes(seed, 4, forest.inputs)
+            result = simulator().run(
+                codes, schedule=schedule, serial=serial, overlap=True, resident=8
+            )
+            assert np.all(result.labels < 3)
 
 
 @pytest.mark.parametrize("seed", range(18))
