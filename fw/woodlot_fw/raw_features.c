@@ -81,8 +81,10 @@ static void read_pivots(void) {
     uint32_t *pivot = workspace.ranks.index + header.tables, address = table_address(header.tables);
     for (uint32_t number = 0; number < header.tables; number++) {
         uint32_t edges = edges_of(number), stride = 1u << thinning(edges, most_pivots);
-        for (uint32_t rank = stride; rank <= edges; rank += stride)
-            flash_port_read(address + (rank - 1) * EDGE_BYTES, pivot++, EDGE_BYTES);
+        /* A table that is kept whole comes in one burst. */
+        uint32_t burst = stride == 1 ? edges : 1;
+        for (uint32_t rank = stride; rank <= edges; rank += stride * burst, pivot += burst)
+            flash_port_read(address + (rank - 1) * EDGE_BYTES, pivot, burst * EDGE_BYTES);
         address += edges * EDGE_BYTES;
     }
 }

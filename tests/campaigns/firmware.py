@@ -45,20 +45,27 @@ def _fill(chance):
     return message(Command.FILL, struct.pack("<4H", first_row, rows, width, from_stream) + pixels)
 
 
+def search(raw, levels, min_neighbors):
+    """The request for levels that are each columns, rows, a step and a scale."""
+    jobs = b"".join(_JOB.pack(Task.SEARCH, number, *level) for number, level in enumerate(levels))
+    fields = raw[4:8] + struct.pack("<HH", len(levels), min_neighbors)
+    return message(Command.DETECT, fields + jobs + _JOB.pack(Task.FINISH, 0, 0, 0, 0, 0))
+
+
 def _detect(chance, raw, firmware):
     """A search, for which the stand-in finds from no hits to too many, close together or not."""
     firmware.pretend(
         hits=chance.choice([0, 1, 9, 9, 60, 300, MAX_HITS, MAX_HITS + 1]),
-        scatter=chance.choice([2, 30, 1000]),
+        scatter=chance.choice([2, 30, 1000, 1000]),
+        copies=chance.randint(1, 2),
         ending=chance.choice([*[Ending.DONE] * 9, Ending.DONE | Ending.FAULT]),
     )
-    levels, jobs = chance.choice([0, 1, 2, 5, MAX_LEVELS]), b""
-    for level in range(levels):
+    levels = []
+    for level in range(chance.choice([0, 1, 2, 5, MAX_LEVELS])):
         scale = chance.choice([*[1.1**level] * 9, 0.0, -1.0, 3e38, math.inf, math.nan])
         shape = chance.choice([1, 20, FRAME_WIDTH]), chance.choice([1, 200]), chance.randint(1, 2)
-        jobs += _JOB.pack(Task.SEARCH, level, *shape, scale)
-    fields = raw[4:8] + struct.pack("<HH", levels, chance.choice([0, 1, 3]))
-    return message(Command.DETECT, fields + jobs + _JOB.pack(Task.FINISH, 0, 0, 0, 0, 0))
+        levels.append((*shape, scale))
+    return search(raw, levels, chance.choice([0, 1, 3]))
 
 
 def _work(chance, raw, firmware):

@@ -11,8 +11,9 @@ uint32_t engine_score;
 /* The latest codes, as a ring, and how many there have been. */
 uint16_t engine_codes[NODES_MAX_COLUMNS];
 uint32_t engine_code_count;
-/* As a detector: how many hits each search has, how far they scatter, and the Ending. */
-uint32_t engine_hits, engine_scatter, engine_ending;
+/* As a detector: how many hits each search has, how far they scatter, how many in a row are the
+ * same window, and the Ending. */
+uint32_t engine_hits, engine_scatter, engine_copies, engine_ending;
 
 static const uint16_t *latest_feed;
 static uint32_t latest_count, hits_left, noise;
@@ -60,6 +61,7 @@ bool engine_take_score(uint32_t *hit, uint32_t *ending) {
     uint32_t searches = latest_count / job_codes - 1;
     *hit = 0, *ending = hits_left && searches ? 0 : engine_ending;
     if (*ending) return true;
+    noise = (hits_left - 1) / engine_copies * 2654435761u + engine_hits;
     struct job job;
     __builtin_memcpy(&job, latest_feed + any_below(searches) * job_codes, sizeof job);
     uint32_t x = any_below(engine_scatter) % job.columns, row = any_below(engine_scatter) % job.rows;

@@ -90,7 +90,7 @@ class Firmware:
         self.port.chip, self.port.tick = self.chip.handle, self.chip.tick_address
         self.port.cycles, self.port.cycles_per_microsecond = 0, 100
         self.code.port_reset()
-        self.pretend(score=0, hits=0, scatter=1, ending=Ending.DONE)
+        self.pretend(score=0, hits=0, scatter=1, copies=1, ending=Ending.DONE)
 
     def pretend(self, **numbers):
         """Set what the engine of link_engine_native.c gives."""

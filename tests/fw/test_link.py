@@ -1,7 +1,7 @@
 import struct
 
 import released
-from campaigns.firmware import fuzz_images, fuzz_messages, images
+from campaigns.firmware import fuzz_images, fuzz_messages, images, search
 from campaigns.mutations import sealed, with_section
 from fw.native_link import CONFIG, VISION, Firmware, message
 
@@ -28,6 +28,14 @@ def test_mutated_messages_cause_no_crash_and_no_stray_write_in_a_detector():
 def test_mutated_cascades_cause_no_crash_and_no_load_from_outside_them():
     reached = set(fuzz_images(Firmware(VISION), images(VISION), 1000))
     assert reached >= {"OK", "IMAGE_MALFORMED", "NO_FRONT_END", "CASCADE_TOO_LARGE"}
+
+
+def test_a_search_with_more_boxes_than_a_reply_holds_is_refused():
+    firmware, (raw,) = Firmware(VISION), images(VISION)
+    firmware.boot(raw)
+    for pairs, status in ((204, Status.OK), (384, Status.TOO_MANY_HITS)):
+        firmware.pretend(hits=2 * pairs, copies=2, scatter=1000)
+        assert firmware.serve(search(raw, [(600, 200, 2, 1.0)], 1)) == status
 
 
 def test_a_read_ends_within_the_image_and_within_a_reply():

@@ -1,10 +1,10 @@
 """The simulated SoC, from the host's side of the link."""
 
 import struct
-import zlib
 
 import numpy as np
 import pytest
+from campaigns.mutations import sealed
 from forests import STYLES, random_codes
 from simulated import SMALL, assert_runs, model, program
 from sklearn.datasets import load_diabetes, load_digits, load_wine
@@ -34,10 +34,8 @@ def small(tmp_path):
 
 def resealed(image, offset, content):
     """The image with some bytes changed, and a checksum to match."""
-    raw = bytearray(bytes(image))
-    raw[offset : offset + len(content)] = content
-    raw[4:8] = struct.pack("<I", zlib.crc32(raw[8:]))
-    return bytes(raw)
+    raw = bytes(image)
+    return sealed(raw[:offset] + content + raw[offset + len(content) :])
 
 
 def field(name):
