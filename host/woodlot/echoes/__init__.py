@@ -28,17 +28,20 @@ def stream(
 ) -> tuple[Samples, list[tuple[int, int]]]:
     """Gestures with ``rest`` seconds around each, and the first and last frame of each."""
     rng = np.random.default_rng(seed)
-    pause = _silence(rest)
-    parts, spans = [pause], []
+    pause = math.ceil(rest * FRAME_RATE)
+    hops, performances, spans = pause, [], []
     for gesture in gestures:
-        signal = echoes(hand_paths(person, gesture, rng), person.strengths)
+        echo = echoes(hand_paths(person, gesture, rng), person.strengths)
         # A gesture does not wait for a frame to begin.
-        late = int(rng.integers(HOP))
-        signal = np.pad(signal, ((late, -(late + len(signal)) % HOP), (0, 0), (0, 0)))
-        first = sum(map(len, parts)) // HOP
-        spans.append((first, first + len(signal) // HOP - 2))
-        parts += [signal, pause]
-    return digitise(np.concatenate(parts), _clutter(person), rng), spans
+        start = hops * HOP + int(rng.integers(HOP))
+        end = math.ceil((start + len(echo)) / HOP)
+        performances.append((start, echo))
+        spans.append((hops, end - 2))
+        hops = end + pause
+    signal = np.zeros((hops * HOP, PULSE_SAMPLES, RECEIVERS))
+    for start, echo in performances:
+        signal[start : start + len(echo)] = echo
+    return digitise(signal, room(np.random.default_rng(person.room)), rng), spans
 
 
 def perform(person: Person, gesture: str, seed: Seed, *, rest: float = 0.3) -> Samples:
@@ -70,11 +73,3 @@ def recordings(
                 X.append(features[seen[0] : seen[-1] + 1])
     subjects = np.arange(people).repeat(repetitions * len(GESTURES))
     return X, np.tile(GESTURES, people * repetitions), subjects
-
-
-def _silence(seconds: float) -> NDArray[np.float64]:
-    return np.zeros((math.ceil(seconds * FRAME_RATE) * HOP, PULSE_SAMPLES, RECEIVERS))
-
-
-def _clutter(person: Person) -> NDArray[np.float64]:
-    return room(np.random.default_rng(person.room))

@@ -24,6 +24,7 @@ from woodlot_hw.format.ultrasound import (
     TICKS_PER_CYCLE,
 )
 
+from ..errors import DataError
 from ..features.ultrasound.units import PULSE_RATE, SOUND_SPEED
 
 #: In the order of ``Receiver``.
@@ -49,10 +50,14 @@ _TICKS = np.add.outer(
 _TURN = math.tau / TICKS_PER_CYCLE
 #: Echoes are followed for this many ticks of delay, in steps of a fraction of a tick.
 _LONGEST_DELAY, _STEPS = 4 * PULSE_TICKS, 8
+#: Pulses that are digitised at once: few enough to stay in the processor's cache.
+_BATCH = 256
 
 
 def echoes(paths: NDArray[np.float64], strengths: NDArray[np.complex128]) -> NDArray[np.float64]:
     """The signal (pulses, PULSE_SAMPLES, RECEIVERS) of scatterers at (pulses, scatterers, 3)."""
+    if paths.shape[1:] != (len(strengths), 3) or not np.isfinite(paths).all():
+        raise DataError(f"each of {len(strengths)} scatterers needs a place for each pulse")
     return _sum_echoes(np.ascontiguousarray(paths), strengths.astype(complex), _responses())
 
 
@@ -63,7 +68,8 @@ def room(rng: np.random.Generator) -> NDArray[np.float64]:
     for receiver, place in enumerate(RECEIVER_PLACES):
         delay = math.hypot(*place) / SOUND_SPEED * TICK_HZ
         amplitude = _CROSSTALK * rng.uniform(0.6, 1) * np.exp(1j * rng.uniform(0, math.tau))
-        clutter[:, receiver] += (amplitude * _responses()[round(delay * _STEPS)]).real
+        real, imaginary = _responses()[round(delay * _STEPS)]
+        clutter[:, receiver] += amplitude.real * real - amplitude.imag * imaginary
     return clutter
 
 
@@ -73,14 +79,18 @@ def digitise(
     """The ADCs' words for a signal among wandering clutter and noise."""
     seconds = np.arange(len(signal)) / PULSE_RATE
     wander = 1 + _WANDER * np.sin(rng.uniform(0.5, 2) * seconds + rng.uniform(0, math.tau))
-    volts = NOISE * rng.standard_normal(signal.shape, np.float32) + signal
-    volts += wander[:, None, None] * clutter + (1 << ADC_BITS - 1)
-    return np.rint(volts, out=volts).clip(0, (1 << ADC_BITS) - 1, out=volts).astype(np.uint16)
+    words = np.empty(signal.shape, np.uint16)
+    for first in range(0, len(signal), _BATCH):
+        batch = slice(first, first + _BATCH)
+        volts = NOISE * rng.standard_normal(words[batch].shape, np.float32) + signal[batch]
+        volts += wander[batch, None, None] * clutter + (1 << ADC_BITS - 1)
+        words[batch] = np.rint(volts, out=volts).clip(0, (1 << ADC_BITS) - 1, out=volts)
+    return words
 
 
 @functools.cache
-def _responses() -> NDArray[np.complex128]:
-    """For each delay, the complex samples of an echo, less the phase that the delay gives it.
+def _responses() -> NDArray[np.float64]:
+    """For each delay, the real and imaginary samples of an echo, less the phase of that delay.
 
     The burst rings through two resonators, and what earlier bursts have left is added in.
     """
@@ -94,12 +104,13 @@ def _responses() -> NDArray[np.complex128]:
     since_bursts = _TICKS + PULSE_TICKS * np.arange(_LONGEST_DELAY // PULSE_TICKS + 1)[:, None]
     ticks = since_bursts - delays[:, None, None]
     envelope = step_response(ticks) - step_response(ticks - BURST_TICKS)
-    return (envelope / envelope.max() * np.exp(1j * _TURN * since_bursts)).sum(axis=1)
+    samples = (envelope / envelope.max() * np.exp(1j * _TURN * since_bursts)).sum(axis=1)
+    return np.stack([samples.real, samples.imag], axis=1)
 
 
 @njit(cache=True, nogil=True)
 def _sum_echoes(
-    paths: NDArray[np.float64], strengths: NDArray[np.complex128], responses: NDArray[np.complex128]
+    paths: NDArray[np.float64], strengths: NDArray[np.complex128], responses: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     signal = np.zeros((len(paths), RECEIVERS, PULSE_SAMPLES))
     for pulse in range(len(paths)):
@@ -107,10 +118,8 @@ def _sum_echoes(
             x, y, z = paths[pulse, scatterer]
             out = math.sqrt(x * x + y * y + z * z)
             for receiver in range(RECEIVERS):
-                aside_x, aside_y = (
-                    x - RECEIVER_PLACES[receiver, 0],
-                    y - RECEIVER_PLACES[receiver, 1],
-                )
+                aside_x = x - RECEIVER_PLACES[receiver, 0]
+                aside_y = y - RECEIVER_PLACES[receiver, 1]
                 back = math.sqrt(aside_x * aside_x + aside_y * aside_y + z * z)
                 delay = (out + back) / SOUND_SPEED * TICK_HZ
                 if z <= 0 or delay >= _LONGEST_DELAY - 1:
@@ -118,7 +127,8 @@ def _sum_echoes(
                 beams = _BEAM_POWER * math.log(z * z / (out * back))
                 gain = math.exp(beams - _ABSORPTION * (out + back)) * USUAL_RANGE**2 / (out * back)
                 echo = strength * gain * complex(math.cos(_TURN * delay), -math.sin(_TURN * delay))
-                response = responses[round(delay * _STEPS)]
+                step = round(delay * _STEPS)
                 for sample in range(PULSE_SAMPLES):
-                    signal[pulse, receiver, sample] += (echo * response[sample]).real
+                    real, imaginary = responses[step, 0, sample], responses[step, 1, sample]
+                    signal[pulse, receiver, sample] += echo.real * real - echo.imag * imaginary
     return signal.transpose(0, 2, 1)

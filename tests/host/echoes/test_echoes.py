@@ -71,6 +71,12 @@ def test_an_unknown_gesture_is_refused():
         echoes.perform(echoes.Person.random(0), "wave", 0)
 
 
+@pytest.mark.parametrize("paths", [np.ones((4, 1, 3)), np.full((4, 2, 3), np.nan)])
+def test_scatterers_without_places_are_refused(paths):
+    with pytest.raises(DataError, match="each of 2 scatterers"):
+        acoustics.echoes(paths, np.ones(2))
+
+
 def test_gestures_of_unseen_simulated_people_are_recognised():
     X, y, subjects = echoes.recordings(people=90, repetitions=3, seed=1000)
     test = every_third_person(subjects)

@@ -11,6 +11,7 @@ from woodlot_hw.format.ultrasound import (
     GATES,
     GUARD_BITS,
     HOP,
+    PULSE_SAMPLES,
     PULSES,
     RECEIVERS,
     TICKS_PER_CYCLE,
@@ -45,19 +46,29 @@ def range_doppler_maps(phasors: NDArray[np.int16]) -> NDArray[np.uint16]:
 
 def health(words: NDArray[np.uint16]) -> NDArray[np.uint16]:
     """The bits of each frame's ``EchoHealth``."""
-    hops = len(words) // HOP
-    words = words[: hops * HOP]
-    by_hop = words.transpose(2, 0, 1).reshape(RECEIVERS, hops, -1)
-    samples = by_hop & _FULL_SCALE
-    phasors = demodulate(words).transpose(1, 0, 2, 3).reshape(RECEIVERS, hops, -1)
-    faults = {
-        "absent": (by_hop > _FULL_SCALE).any(axis=2),
-        "stuck": ~phasors.any(axis=2),
-        "clipping": ((samples == 0) | (samples == _FULL_SCALE)).any(axis=2),
-    }
-    bits = 1 << np.arange(RECEIVERS)
-    flags = join(EchoHealth, **{name: bits @ fault for name, fault in faults.items()})
+    absent, lively, clipping = _by_hop(np.ascontiguousarray(words))
+    flags = join(EchoHealth, absent=absent, stuck=~lively, clipping=clipping)
     return (flags[:-1] | flags[1:]).astype(np.uint16)
+
+
+@njit(cache=True, nogil=True)
+def _by_hop(words: NDArray[np.uint16]) -> NDArray[np.int64]:
+    """For each hop, the bits of the receivers that are absent, that have I or Q, and that clip."""
+    found = np.zeros((3, len(words) // HOP), np.int64)
+    for hop in range(found.shape[1]):
+        for receiver in range(RECEIVERS):
+            absent = lively = clipping = False
+            for pulse in range(hop * HOP, (hop + 1) * HOP):
+                for tick in range(PULSE_SAMPLES):
+                    word = words[pulse, tick, receiver]
+                    sample = word & _FULL_SCALE
+                    absent |= word != sample
+                    # I and Q are differences of samples two ticks apart.
+                    lively |= sample != words[pulse, tick ^ 2, receiver] & _FULL_SCALE
+                    clipping |= sample in (0, _FULL_SCALE)
+            for kind, flag in enumerate((absent, lively, clipping)):
+                found[kind, hop] |= flag << receiver
+    return found
 
 
 @njit(cache=True, nogil=True)
