@@ -14,7 +14,6 @@
 #include "panel.h"
 #include "sensors.h"
 #include "soc_config.h"
-#include "store.h"
 
 #define GESTURES_ON_LAMPS 15u
 
@@ -51,10 +50,6 @@ struct announcement {
     } rest;
 };
 _Static_assert(sizeof(struct reply) + sizeof(struct announcement) <= LINK_REPLY_BYTES, "no room");
-
-static uint32_t address_of(uint32_t section) {
-    return store.address + model.header.sections[section].offset;
-}
 
 /* Send an event, with so many bytes of the `rest` that is in the event buffer. */
 static void announce(struct event event, uint32_t bytes) {
@@ -99,7 +94,7 @@ static void recognise(struct cut cut) {
     if (!classify(codes, &output, 0, 0) || !cutter_accepts(output)) return;
     report_fault(FAULT_NONE);
     uint64_t glyphs;
-    flash_port_read(address_of(SECTION_STREAM) + sizeof followed.settings + output * sizeof glyphs,
+    flash_port_read(model_address(SECTION_STREAM) + sizeof followed.settings + output * sizeof glyphs,
                     &glyphs, sizeof glyphs);
     panel_say(glyphs, (output % GESTURES_ON_LAMPS + 1) << REGISTERS_GESTURE_LAMP);
 
@@ -151,9 +146,9 @@ static uint32_t open_model(void) {
     struct stream_settings *settings = &followed.settings;
     uint32_t length = sizeof *settings + header->outputs * STREAM_DIGITS;
     if (header->needs != NEEDS_ALIGNMENT || followed.length != length) return 0;
-    flash_port_read(address_of(SECTION_STREAM), settings, sizeof *settings);
+    flash_port_read(model_address(SECTION_STREAM), settings, sizeof *settings);
     uint32_t readings =
-        input_stage_open(address_of(SECTION_SCALING), header->sections[SECTION_SCALING].length,
+        input_stage_open(model_address(SECTION_SCALING), header->sections[SECTION_SCALING].length,
                          header->inputs, settings->longest);
     bool sound = settings->sensor && settings->sensor <= SENSOR_PORT && settings->rate <= STREAM_MAX_RATE;
     return sound && cutter_start(settings, readings) ? readings : 0;
