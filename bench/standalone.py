@@ -17,9 +17,8 @@ from woodlot.demo.echo_recogniser import TESTERS, score_on_unseen_people, train_
 from woodlot.features.ultrasound import process
 from woodlot.learn.folds import every_third_person, take
 from woodlot.stream import Frame, Gesture, Listening, Watch, recognise, with_listening
-from woodlot.stream.scoring import Score, score
-from woodlot.stream.unattended import board_holding, look_on
-from woodlot_hw.format.glyphs import glyphs
+from woodlot.stream.scoring import Score, Stream, score
+from woodlot.stream.unattended import board_holding, is_as_golden, look_on
 from woodlot_hw.format.stream import COUNTS_PER_G, MAX_RATE
 from woodlot_hw.format.ultrasound import HOP, PULSES
 
@@ -40,16 +39,7 @@ def unattended(image: Any, frames: Any, play: str, signal: Any, *, real_time: bo
             board.sensors.keep_real_time()
         getattr(board.sensors, play)(signal)
         shown, cycles = list(look_on(board)), board.cycles
-    labels, golden = image.about["labels"], recognise(image, frames)
-    expected = [
-        (
-            replace(each, votes=()),
-            glyphs(f"{each.output + 1}.{labels[each.output]}"),
-            each.output + 1,
-        )
-        for each in golden
-    ]
-    same = [each[:3] for each in shown] == expected
+    same = is_as_golden(shown, image, frames)
     return (
         f"{len(shown)} shown in {cycles:,} cycles, {'as' if same else 'NOT AS'} golden; label at "
         f"most {max(each.delay for each in shown):,} cycles after the last sample"
@@ -74,13 +64,12 @@ def accelerometer(real_time: bool) -> dict[str, str]:
     X, y, people = streams.watch_recordings()
     unseen, listening = every_third_person(people), Listening.accelerometer(streams.WATCH_RATE)
 
-    def stream_of(person: int, most: int | None = None) -> streams.Stream:
+    def stream_of(person: int, most: int | None = None) -> Stream:
         order = np.random.default_rng(person).permutation(np.flatnonzero(people == person))[:most]
         return streams.with_rests([X[n] for n in order], y[order].tolist(), seed=person)
 
     def on_streams(image: Any) -> str:
-        scores = [score(image, recognise(image, frames), done) for frames, done in tests]
-        return in_words(Score(*map(sum, zip(*scores, strict=True))))
+        return in_words(score(image, tests))
 
     tests = [stream_of(person) for person in np.unique(people[unseen])]
     precut = woodlot.GestureForest().fit(take(X, ~unseen), y[~unseen])

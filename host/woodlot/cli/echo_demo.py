@@ -3,14 +3,13 @@
 import argparse
 from contextlib import closing
 
-from woodlot_hw.format.glyphs import glyphs
 from woodlot_hw.progress import progress
 
 from ..demo.echo_recogniser import TESTERS, TRAINERS, score_on_unseen_people, train_on_echoes
 from ..demo.streams import simulated_echoes
 from ..echoes import GESTURES
-from ..stream import Gesture, recognise
-from ..stream.unattended import board_holding, look_on
+from ..stream import Gesture
+from ..stream.unattended import board_holding, is_as_golden, look_on
 from .output import cycles_and_time, report
 
 _AT_THE_PINS = GESTURES[::2]
@@ -24,12 +23,7 @@ def run_echo_demo(arguments: argparse.Namespace) -> int:
     with closing(board_holding(image)) as board, progress("Playing echoes into the simulated SoC"):
         board.sensors.play_echoes(samples)
         shown = list(look_on(board))
-    golden = [
-        (Gesture(each.output, each.frames), glyphs(f"{each.output + 1}.{labels[each.output]}"))
-        for each in recognise(image, stream.frames)
-        if isinstance(each, Gesture)
-    ]
-    agrees = [(each.event, each.glyphs) for each in shown] == golden
+    agrees = is_as_golden(shown, image, stream.frames)
     named = [labels[each.event.output] for each in shown if isinstance(each.event, Gesture)]
     delay = max((each.delay for each in shown), default=0)
     figures = {

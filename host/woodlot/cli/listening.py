@@ -10,9 +10,10 @@ import numpy as np
 from woodlot_hw.format.stream import COUNTS_PER_G
 
 from ..data import Dataset
+from ..data.folders import find_sources
 from ..errors import DataError, Error
 from ..stream import Listening, Sensor
-from ..stream.settings import CHANNELS, RATES, whole_readings
+from ..stream.settings import CHANNELS, RATES, USUAL_RATE, whole_readings
 from ..stream.takes import saved_listening
 
 #: Per option, the field of ``Listening`` that it sets, and its help.
@@ -77,7 +78,7 @@ def chosen_listening(
     elif sensor == Sensor.ACCELEROMETER:
         if arguments.rate is None and recordings is not None:
             raise Error("say with --rate how many frames a second the recordings have")
-        base = Listening.accelerometer(*filter(None, [arguments.rate]))
+        base = Listening.accelerometer(USUAL_RATE if arguments.rate is None else arguments.rate)
     elif sensor == Sensor.ULTRASOUND:
         base = Listening.ultrasound()
     elif recordings is not None:
@@ -97,12 +98,18 @@ def listening_for(arguments: argparse.Namespace, data: Dataset) -> Listening | N
     """What a model trained on DATA is to listen to. Raises unless DATA could come from there."""
     if arguments.sensor == "none":
         return None
-    saved = {each for path in arguments.data if (each := saved_listening(Path(path)))}
+    sources = find_sources([Path(path) for path in arguments.data], [])
+    saved = {each for source in sources if (each := saved_listening(source.path))}
     if len(saved) > 1:
         raise DataError("the files were recorded with different settings, so they do not mix")
     listening = chosen_listening(arguments, next(iter(saved), None), data.X)
-    if listening is None:
-        return None
+    if listening:
+        _check_source(listening, data)
+        _check_lengths(listening, data)
+    return listening
+
+
+def _check_source(listening: Listening, data: Dataset) -> None:
     frames, name = whole_readings(np.concatenate(data.X)), listening.sensor.name.lower()
     wanted, present = CHANNELS.get(listening.sensor), tuple(data.channels or ())
     if wanted and (data.width != len(wanted) or (set(present) & set(wanted) and present != wanted)):
@@ -117,4 +124,12 @@ def listening_for(arguments: argparse.Namespace, data: Dataset) -> Listening | N
                 f"the accelerometer reads {COUNTS_PER_G} for gravity, but the usual size of these "
                 f"readings is {usual:.0f}: convert them to its counts"
             )
-    return listening
+
+
+def _check_lengths(listening: Listening, data: Dataset) -> None:
+    usual = int(np.median([len(recording) for recording in data.X]))
+    if not listening.step and not listening.shortest <= usual <= listening.longest:
+        raise DataError(
+            f"the usual recording has {usual:,} frames, but the board would take only movements of "
+            f"{listening.shortest} to {listening.longest}: set --shortest and --longest, or --slide"
+        )

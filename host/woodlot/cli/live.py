@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.console import Console
 from rich.live import Live
 
@@ -18,8 +19,12 @@ from ..device.linked import LinkedDevice
 from ..errors import DeviceError, Error
 from ..image import Image
 from ..stream import Frame, Gesture, Sensor, Trouble, Watch, listening_of
+from ..stream.section import readings_for
 from .output import positive
 from .scope import Scope
+
+#: So that a long log's gestures are shown as they are found.
+_FRAMES_AT_A_TIME = 256
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     image = Image.load(arguments.image) if arguments.image else None
-    if image:
-        _check(image, arguments)
+    log = _log_for(image, arguments.send) if image else None
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         device = stack.enter_context(connect(arguments.on))
         if not isinstance(device, LinkedDevice):
@@ -50,7 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
         if image:
             device.load(image, overwrite=arguments.overwrite)
         else:
-            _check(image := device.read_image(), arguments)
+            image = device.read_image()
+            log = _log_for(image, arguments.send)
         console, scope = Console(markup=False, highlight=False), Scope(image.about)
         drawing = console.is_terminal and not arguments.json
         watch = stack.enter_context(Watch(device, frames=drawing))
@@ -58,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         if drawing:
             stack.enter_context(Live(scope, console=console, refresh_per_second=10))
         gestures = 0
-        for event in _events(watch, arguments.send, image):
+        for event in _events(watch, log):
             scope.take(event)
             if not isinstance(event, Frame):
                 print(_line(event, image.about["labels"], arguments.json), flush=True)
@@ -67,19 +72,26 @@ def run(arguments: argparse.Namespace) -> None:
                 break
 
 
-def _check(image: Image, arguments: argparse.Namespace) -> None:
+def _log_for(image: Image, path: Path | None) -> NDArray[np.int16] | None:
+    """The frames to send, if any. Raises unless the model can listen, and to these."""
     if (listening := listening_of(image)) is None:
         raise Error("the model listens to no sensor: train it on `record`'s file, or with --sensor")
-    if arguments.send and listening.sensor != Sensor.LINK:
+    if path is None:
+        if listening.sensor == Sensor.LINK:
+            raise Error("the model listens to the link: name a log of its frames with --send")
+        return None
+    if listening.sensor != Sensor.LINK:
         raise Error(f"--send needs a model of --sensor link; this one listens to {listening}")
+    data = read(path, kind="recordings", features=image.about["features"])
+    return readings_for(image, np.concatenate(data.X))
 
 
-def _events(watch: Watch, log: Path | None, image: Image) -> Iterator[Gesture | Trouble | Frame]:
-    if log:
-        data = read(log, kind="recordings", features=image.about["features"])
-        yield from watch.send(np.concatenate(data.X))
-    while not log:
-        yield from watch.events()
+def _events(watch: Watch, log: NDArray[np.int16] | None) -> Iterator[Gesture | Trouble | Frame]:
+    if log is None:
+        while True:
+            yield from watch.events()
+    for start in range(0, len(log), _FRAMES_AT_A_TIME):
+        yield from watch.send(log[start : start + _FRAMES_AT_A_TIME])
 
 
 def _line(event: Gesture | Trouble, labels: list[Any], as_json: bool) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from joblib import Parallel, delayed
+
 from woodlot_hw.progress import progress
 
 from ..compiler import compile
@@ -9,9 +11,9 @@ from ..echoes import GESTURES
 from ..features.ultrasound import FEATURE_NAMES
 from ..image import Image
 from ..learn import GestureForest
-from ..stream import Listening, recognise, with_listening
-from ..stream.scoring import Score, score
-from .streams import Stream, recorded, simulated_echoes
+from ..stream import Listening, with_listening
+from ..stream.scoring import Score, Stream, score
+from .streams import recorded, simulated_echoes
 
 #: The seeds of the simulated people, and how often each makes each gesture.
 TRAINERS, TESTERS, REPETITIONS = range(90), range(1000, 1025), 2
@@ -27,13 +29,16 @@ def train_on_echoes() -> Image:
 
 def score_on_unseen_people(image: Image) -> Score:
     """What the golden model makes of the testers' continuous streams."""
-    streams = _streams(TESTERS, "Simulating echoes to test on")
-    scores = [score(image, recognise(image, frames), done) for frames, done in streams]
-    return Score(*map(sum, zip(*scores, strict=True)))
+    return score(image, _streams(TESTERS, "Simulating echoes to test on"))
 
 
 def _streams(people: range, purpose: str) -> Iterator[Stream]:
+    # Simulating spends most of its time outside the interpreter, so threads are enough.
+    simulate = delayed(simulated_echoes)
+    runs = Parallel(-1, "threading", return_as="generator")(
+        simulate(person, GESTURES * REPETITIONS) for person in people
+    )
     with progress(purpose, len(people)) as advance:
-        for person in people:
-            yield simulated_echoes(person, GESTURES * REPETITIONS)[1]
+        for _, stream in runs:
+            yield stream
             advance(1)

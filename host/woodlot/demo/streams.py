@@ -1,7 +1,7 @@
 """Streams of gestures for the board's two sensors, with what was done in each."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from .. import echoes
 from ..data import read
 from ..features.ultrasound import process
 from ..stream import Listening, cut
-from ..stream.scoring import overlap
+from ..stream.scoring import Stream, overlap
 from . import RECORDINGS
 
 #: The frames a second of the shipped recordings.
@@ -20,13 +20,6 @@ WATCH_RATE = 12.5
 #: The rest between recordings is made up: a hand that trembles by so many counts, holds each pose
 #: for a second, and turns to the next by so many counts a frame.
 _TREMBLE, _HOLD, _TURN = 2.0, 12, 3.0
-
-
-class Stream(NamedTuple):
-    """Frames, and the frames and label of each gesture among them."""
-
-    frames: NDArray[np.int16]
-    done: list[tuple[range, Any]]
 
 
 def watch_recordings() -> tuple[list[NDArray[np.int16]], NDArray[Any], NDArray[Any]]:

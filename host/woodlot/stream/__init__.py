@@ -2,7 +2,7 @@
 
 from woodlot_hw.format.stream import Fault, Sensor
 
-from .cutter import Cutter, cut
+from .cutter import cut
 from .events import Frame, Gesture, Trouble
 from .golden import recognise
 from .section import listening_of, with_listening
@@ -10,7 +10,6 @@ from .settings import Listening
 from .watch import Watch
 
 __all__ = [
-    "Cutter",
     "Fault",
     "Frame",
     "Gesture",

@@ -1,7 +1,6 @@
 """The golden model of a listening board."""
 
-from collections.abc import Iterable
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,36 +14,63 @@ from ..device.translator import Translator
 from ..errors import DataError, ModelError
 from ..features.ultrasound import process
 from ..image import Image
-from .cutter import Cutter
+from .cutter import Calm, Cut, Cutter
 from .events import Gesture, Trouble
-from .section import listening_of, none_output
-from .settings import whole_readings
+from .section import listening_of, none_output, readings_for
 
 #: In the order in which they are looked for.
 _ECHO_FAULTS = (Fault.ABSENT, Fault.CLIPPING, Fault.STUCK, Fault.OVERRUN)
+#: Frames whose cuts are classified together, which bounds the memory that sliding windows take.
+_BATCH = 4096
 
 
 def recognise(
-    image: Image, frames: ArrayLike, faults: Iterable[Fault] | None = None
+    image: Image, frames: ArrayLike, faults: Sequence[Fault] | None = None
 ) -> list[Gesture | Trouble]:
     """All that a watched board would report on these frames, and their sensor's own faults."""
     if (listening := listening_of(image)) is None:
         raise ModelError("the model listens to no sensor: train it with --sensor")
-    readings, cutter, none = whole_readings(frames), Cutter(listening), none_output(image)
-    if readings.shape[1] <= max(listening.watched):
-        raise DataError(f"frames of {readings.shape[1]} readings are too few for the model")
+    readings = readings_for(image, frames)
+    verdicts = np.zeros(len(readings), np.uint8) if faults is None else np.asarray(faults)
+    if verdicts.shape != (len(readings),):
+        raise DataError(f"there are {len(readings):,} frames, but {verdicts.size:,} faults")
+    answers = _answers(image, Cutter(listening, readings.shape[1]), readings, verdicts)
+    return list(reported(answers, listening.agree if listening.step else 1, none_output(image)))
+
+
+def reported(
+    answers: Iterable[Gesture | Calm | Trouble], agree: int, none: int
+) -> Iterator[Gesture | Trouble]:
+    """Faults, and each answer that ``agree`` cuts in a row give, once until another or a calm."""
+    latest, run, held = None, 0, None
+    for event in answers:
+        if isinstance(event, Calm):
+            latest = held = None
+        elif isinstance(event, Trouble):
+            yield event
+        else:
+            latest, run = event.output, run + 1 if event.output == latest else 1
+            if run >= agree and latest != held:
+                held = latest
+                if held != none:
+                    yield event
+
+
+def _answers(
+    image: Image, cutter: Cutter, readings: NDArray[np.int16], faults: NDArray[np.uint8]
+) -> Iterator[Gesture | Calm | Trouble]:
+    """What the cutter finds, with the model's answer in place of each cut."""
     translator, interpreter = Translator(image), Interpreter(image, image.directory_words)
-    events: list[Gesture | Trouble] = []
-    for frame, fault in zip(readings.tolist(), faults or repeat(Fault.NONE), strict=False):
-        before = cutter.fault
-        span = cutter.push(frame, fault)
-        if cutter.fault != before:
-            events.append(Trouble(cutter.fault, cutter.frames))
-        if span:
-            (votes,) = interpreter.scores(translator.codes([readings[span.start : span.stop]]))
-            if cutter.accepts(output := int(votes.argmax()), none):
-                events.append(Gesture(output, span, tuple(votes.tolist())))
-    return events
+    for start in range(0, len(readings), _BATCH):
+        events = cutter.feed(readings[start : start + _BATCH], faults[start : start + _BATCH])
+        cuts = [event.recording for event in events if isinstance(event, Cut)]
+        scores = iter(interpreter.scores(translator.codes(cuts)).tolist() if cuts else ())
+        for event in events:
+            if isinstance(event, Cut):
+                votes = tuple(next(scores))
+                yield Gesture(votes.index(max(votes)), event.frames, votes)
+            else:
+                yield event
 
 
 def echo_frames(samples: ArrayLike) -> tuple[NDArray[np.int16], list[Fault]]:

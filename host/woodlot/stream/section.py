@@ -1,5 +1,8 @@
 """The section of an image that makes a board listen."""
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from woodlot_hw.format import records
 from woodlot_hw.format.glyphs import glyphs
 from woodlot_hw.format.image import Group, Section
@@ -13,10 +16,10 @@ from woodlot_hw.format.stream import (
     StreamSettings,
 )
 
-from ..errors import ImageError, ModelError
+from ..errors import DataError, ImageError, ModelError
 from ..features.scaling import Scaling
 from ..image import Image, assemble
-from .settings import CHANNELS, Listening
+from .settings import CHANNELS, Listening, whole_readings
 
 _FACTS = ("needs", "inputs", "outputs", "trees", "decision_nodes")
 
@@ -29,8 +32,7 @@ def section_bytes(outputs: int) -> int:
 def with_listening(image: Image, listening: Listening) -> Image:
     """A gesture model's image, such that a board which holds it listens from boot."""
     _check(image, listening)
-    names = (f"{number}.{label}" for number, label in enumerate(image.about["labels"], 1))
-    stream = listening.to_bytes(none_output(image)) + b"".join(map(glyphs, names))
+    stream = listening.to_bytes(none_output(image)) + b"".join(displayed_names(image))
     sections = {section: image.section(section) for section in Section} | {Section.STREAM: stream}
     return assemble({}, sections, **{fact: image.header[fact] for fact in _FACTS})
 
@@ -49,10 +51,24 @@ def listening_of(image: Image) -> Listening | None:
     return listening
 
 
+def displayed_names(image: Image) -> list[bytes]:
+    """What the display shows for each output."""
+    return [glyphs(f"{number}.{label}") for number, label in enumerate(image.about["labels"], 1)]
+
+
 def none_output(image: Image) -> int:
     """The output that rejects a movement: the last, if it has no trees."""
     groups = image.words(Section.GROUPS)
     return NO_OUTPUT if records.pick(Group, "count", groups[-1]) else len(groups) - 1
+
+
+def readings_for(image: Image, frames: ArrayLike) -> NDArray[np.int16]:
+    """Frames as a board takes them. Raises ``DataError`` unless they suit the model."""
+    readings = whole_readings(frames)
+    wanted = Scaling.from_bytes(image.section(Section.SCALING)).readings
+    if readings.shape[1] != wanted:
+        raise DataError(f"the model takes {wanted} readings a frame, not {readings.shape[1]}")
+    return readings
 
 
 def _check(image: Image, listening: Listening) -> None:

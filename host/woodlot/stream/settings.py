@@ -24,6 +24,7 @@ from ..features.ultrasound import FEATURE_NAMES, MOVEMENT
 
 #: The accelerometer's frames a second, by ``Listening.rate``.
 RATES = tuple(12.5 * 2**rate for rate in range(MAX_RATE + 1))
+USUAL_RATE = 50.0
 #: The readings of the sensors that are built in.
 CHANNELS = {Sensor.ACCELEROMETER: ("x", "y", "z"), Sensor.ULTRASOUND: FEATURE_NAMES}
 _READING = np.iinfo(np.int16)
@@ -71,7 +72,7 @@ class Listening:
             raise ModelError(f"a board watches from 1 to {MAX_READINGS} readings of a frame")
 
     @classmethod
-    def accelerometer(cls, frames_a_second: float = 50) -> Self:
+    def accelerometer(cls, frames_a_second: float = USUAL_RATE) -> Self:
         """For the board held in a hand: gestures of up to 4 s, ended by 0.4 s of stillness."""
         if frames_a_second not in RATES:
             choices = ", ".join(f"{rate:g}" for rate in RATES)
@@ -174,6 +175,8 @@ def whole_readings(frames: ArrayLike) -> NDArray[np.int16]:
         raise DataError(
             f"a stream is frames of 1 to {MAX_READINGS} readings, not of shape {values.shape}"
         )
+    if np.can_cast(values.dtype, np.int16):
+        return values.astype(np.int16, copy=False)
     if values.dtype.kind not in "biuf" or not np.all(
         (values == np.rint(values)) & (values >= _READING.min) & (values <= _READING.max)
     ):

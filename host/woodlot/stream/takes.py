@@ -35,11 +35,19 @@ class Takes:
             raise DataError(f"{path} was not made by `woodlot record`: choose another name")
         return cls(listening, list(data.X), data.y.tolist(), data.subjects.tolist())
 
-    def add(self, recording: NDArray[Any], label: str, person: str) -> None:
-        """Keep one more."""
-        self.recordings.append(recording)
-        self.labels.append(label)
-        self.people.append(person)
+    def add_to(self, path: Path) -> None:
+        """Save these after whatever the file holds by now."""
+        held = self.load(path) if path.exists() else Takes(self.listening)
+        held.check_settings(self.listening, path)
+        recordings, labels = held.recordings + self.recordings, held.labels + self.labels
+        Takes(self.listening, recordings, labels, held.people + self.people).save(path)
+
+    def check_settings(self, listening: Listening, path: Path) -> None:
+        """Raise unless recordings that are cut in this way may join these."""
+        if listening != self.listening:
+            raise DataError(
+                f"{path} was recorded from {self.listening}: keep to that, or use a new file"
+            )
 
     def save(self, path: Path) -> None:
         """Write an .npz file, whole or not at all."""

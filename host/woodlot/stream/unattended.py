@@ -1,9 +1,11 @@
 """Run a simulated board with no host, and see what it shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from woodlot_hw.format import records
 from woodlot_hw.format.link import Reply
@@ -16,9 +18,13 @@ from woodlot_hw.soc.config import SocConfig
 from ..device.link import Deframer
 from ..image import Image
 from .events import Frame, Gesture, Trouble, read_event
+from .golden import recognise
+from .section import displayed_names
 
 #: Shorter than the time between a gesture and the next movement, however hurried.
 _SLICE_CYCLES = 1 << 11
+#: Four LEDs count gestures from 1, and are dark for none.
+_LED_NUMBERS = 15
 
 
 class Shown(NamedTuple):
@@ -50,3 +56,13 @@ def look_on(board: Board) -> Iterator[Shown]:
             leds, delay = board.lamps >> GESTURE_LAMP, board.sensors.label_delay
             yield Shown(event, board.sensors.read_display(), leds, delay)
             resting = False
+
+
+def is_as_golden(shown: Sequence[Shown], image: Image, frames: ArrayLike) -> bool:
+    """Whether the board showed just the gestures that the golden model finds, and no fault."""
+    names = displayed_names(image)
+    return [(each.event, each.glyphs, each.leds) for each in shown] == [
+        (replace(gesture, votes=()), names[gesture.output], gesture.output % _LED_NUMBERS + 1)
+        for gesture in recognise(image, frames)
+        if isinstance(gesture, Gesture)
+    ]

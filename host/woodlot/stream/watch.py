@@ -47,8 +47,7 @@ class Watch:
 
         A simulated SoC runs until its sensor has nothing left to play.
         """
-        if time.monotonic() - self._renewed > _RENEWAL_SECONDS:
-            self._renew()
+        self._renew_if_due()
         return map(read_event, self._link.events(wait=wait))
 
     def send(self, frames: ArrayLike) -> list[Gesture | Trouble | Frame]:
@@ -60,9 +59,10 @@ class Watch:
         for start in range(0, len(readings), size := min(room, _FRAMES_A_REQUEST)):
             run = readings[start : start + size]
             head = records.pack(FrameRun, first=self._sent, count=len(run), readings=width)
+            self._renew_if_due()
             self._link.ask(Command.FRAMES, head + run.tobytes())
             self._sent = (self._sent + len(run)) % (1 << 32)
-            caused += self.events(wait=False)
+            caused += map(read_event, self._link.events(wait=False))
         return caused
 
     def close(self) -> None:
@@ -75,6 +75,10 @@ class Watch:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _renew_if_due(self) -> None:
+        if time.monotonic() - self._renewed > _RENEWAL_SECONDS:
+            self._renew()
 
     def _renew(self) -> None:
         self._link.ask(Command.LISTEN, self._request)

@@ -1,6 +1,8 @@
 """train, info, record and live, where sensors are concerned."""
 
 import json
+import signal
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -45,6 +47,64 @@ def test_record_adds_the_golden_cuts_and_asks_again_after_clipping(tmp_path, mon
         np.testing.assert_array_equal(saved, expected)
 
 
+def test_ctrl_c_during_a_save_loses_nothing(tmp_path, monkeypatch, capsys):
+    save = Takes.save
+
+    def interrupted(takes, path):
+        if len(takes.labels) == 14:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        save(takes, path)
+
+    monkeypatch.setattr(Takes, "save", interrupted)
+    # A job in the background starts with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert record_from(waving().frames, monkeypatch, "mine.npz", "a", "b", "c", "--json") == 0
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert json.loads(capsys.readouterr().out)["added"] == 2
+    assert Takes.load(tmp_path / "mine.npz").labels == EXERCISES * 4 + ["a", "b"]
+
+
+def test_what_another_record_saves_meanwhile_is_kept(tmp_path, monkeypatch):
+    path, connect = tmp_path / "mine.npz", woodlot.connect
+
+    def connect_after_the_other(target):
+        Takes(WAVING, exercises(0, 1)[0][:1], ["theirs"], ["you"]).add_to(path)
+        device = connect("sim")
+        device.board.sensors.play_accelerations(waving().frames)
+        return device
+
+    monkeypatch.setattr(record, "connect", connect_after_the_other)
+    assert main(["record", "mine.npz", "ours", "--repeats", "1"]) == 0
+    assert Takes.load(path).labels[12:] == ["theirs", "ours"]
+
+
+def test_record_keeps_what_it_has_when_the_sensor_stops(tmp_path, monkeypatch, capsys):
+    assert record_from(waving().frames, monkeypatch, "new.npz", *"abcd", "--rate", "12.5") == 1
+    assert "stopped sending" in capsys.readouterr().err
+    assert Takes.load(tmp_path / "new.npz").labels == ["a", "b", "c"]
+
+
+def test_a_folder_of_recorded_files_gives_a_model_that_listens_and_names_stay_text(tmp_path):
+    names = ["007", "7.0", '[red]é $(x),"nan']
+    np.save("log.npy", waving().frames)
+    (tmp_path / "all").mkdir()
+    for person in ("1", "01"):
+        options = ["--log", "log.npy", "--rate", "12.5", "--repeats", "1", "--person", person]
+        assert main(["record", f"all/{person}.npz", *names, *options]) == 0
+    assert main(["train", "all", *QUICK]) == 0
+    image = woodlot.Image.load("m.wlot")
+    assert (list(image.about["labels"]), listening_of(image)) == (names, WAVING)
+
+
+@pytest.mark.parametrize("name", ["", " ", "up\x1b[2J", "not UTF-8: \udcff"])
+def test_a_name_that_could_not_be_shown_is_refused_before_recording(name, capsys):
+    with pytest.raises(SystemExit):
+        main(["record", "new.npz", name])
+    assert "blank, or cannot be printed" in capsys.readouterr().err
+
+
 def test_record_says_that_the_sensor_is_absent(tmp_path, monkeypatch, capsys):
     assert record_from(None, monkeypatch, "new.npz", "wave") == 1
     assert "absent" in capsys.readouterr().err
@@ -54,17 +114,7 @@ def test_record_says_that_the_sensor_is_absent(tmp_path, monkeypatch, capsys):
 def test_a_log_of_another_sensor_is_cut_and_labelled_in_turn(tmp_path, capsys):
     frames, done = waving()
     np.save("log.npy", frames[:, :2])
-    words = [
-        "record",
-        "own.npz",
-        *EXERCISES,
-        "--sensor",
-        "link",
-        "--log",
-        "log.npy",
-        "--loud",
-        "30",
-    ]
+    words = ["record", "own.npz", *EXERCISES, "--sensor=link", "--log=log.npy", "--loud=30"]
     assert main(words) == 1
     assert "has 3 movements" in capsys.readouterr().err
     assert main([*words, "--repeats", "1"]) == 0
@@ -107,6 +157,9 @@ def test_any_log_can_be_streamed_to_a_model_of_its_own(capsys):
         ("train counts.npz --pause 3", "--sensor"),
         ("train mine.npz --columns z,y,x", "in order"),
         ("train mine.npz --rate 50", "made at 12.5 Hz"),
+        ("train counts.npz --sensor accelerometer --rate 12.5 --longest 9", "movements of 4 to 9"),
+        ("record new.npz wave --rate 0", "12.5, 25"),
+        ("record mine.npz wave --log narrow.npy", "2 readings, not 3"),
         ("record counts.npz wave", "not made by"),
         ("record mine.npz wave --pause 9", "use a new file"),
         ("record mine.csv wave", ".npz"),
@@ -115,11 +168,15 @@ def test_any_log_can_be_streamed_to_a_model_of_its_own(capsys):
         ("record new.npz wave --sensor link --readings 2 --loud 9", "--log"),
         ("live deaf.wlot", "listens to no sensor"),
         ("live waving.wlot --send log.npy", "--sensor link"),
+        ("live linked.wlot", "with --send"),
+        ("live linked.wlot --send narrow.npy", "2 unnamed columns"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(command, cause, capsys):
     deaf_image().save("deaf.wlot")
     waving_image().save("waving.wlot")
+    waving_image(sensor=Sensor.LINK).save("linked.wlot")
+    np.save("narrow.npy", waving().frames[:, :2])
     assert main(command.split() + QUICK * command.startswith("train")) == 1
     assert cause in capsys.readouterr().err
 

@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from listeners import waving, waving_image
 
 from woodlot import DataError, ModelError
 from woodlot.demo.streams import resting
-from woodlot.stream import Cutter, Fault, Listening, Sensor, cut
+from woodlot.stream import Fault, Gesture, Listening, Sensor, Trouble, cut, recognise
+from woodlot.stream.cutter import Calm, Cutter
+from woodlot.stream.golden import reported
+from woodlot.stream.scoring import Score, Stream, score
 
 PLAIN = Listening(
     sensor=Sensor.LINK, watched=(0,), absolute=True, quiet=1, loud=4, pause=3, shortest=2, longest=6
@@ -47,15 +51,24 @@ def test_windows_slide_on_only_while_something_moves():
 
 
 def test_a_run_of_windows_reports_its_gesture_once():
-    cutter, none = Cutter(replace(PLAIN, step=1)), 9
-    answers = [1, 2, 2, 2, 1, 2, 2, none, none, 2, 2, 3, 3]
-    assert [n for n, each in enumerate(answers) if cutter.accepts(each, none)] == [2, 10, 12]
+    answers = [1, 2, 2, 2, 1, 2, 2, 9, 9, 2, 2, 3, 3, None, 3, 3]
+    events = [Gesture(each, range(n, n + 1)) if each else Calm() for n, each in enumerate(answers)]
+    assert [each.frames.start for each in reported(events, agree=2, none=9)] == [2, 10, 12, 15]
 
 
 def test_a_sensor_that_freezes_in_mid_gesture_is_stuck():
-    cutter = Cutter(replace(PLAIN, absolute=False, frozen=100))
-    assert not any(cutter.push([value]) for value in [0, 1, 10, 20, 30, *[30] * 20])
-    assert cutter.fault == Fault.STUCK
+    cutter = Cutter(replace(PLAIN, absolute=False, frozen=100), 1)
+    trouble, calm = cutter.feed(np.c_[[0, 1, 10, 20, 30, *[30] * 20]])
+    assert (trouble, type(calm)) == (Trouble(Fault.STUCK, 8), Calm)
+
+
+@pytest.mark.parametrize(
+    ("readings", "faults", "cause"),
+    [(2, None, "3 readings a frame, not 2"), (4, None, "not 4"), (3, [Fault.NONE], "but 1 faults")],
+)
+def test_a_stream_that_does_not_suit_the_model_is_refused(readings, faults, cause):
+    with pytest.raises(DataError, match=cause):
+        recognise(waving_image(), np.zeros((9, readings)), faults)
 
 
 @pytest.mark.parametrize("rate", [12.5, 50])
@@ -74,6 +87,14 @@ def test_readings_that_a_board_could_not_take_are_refused(frames):
 def test_impossible_settings_are_refused_by_name(change):
     with pytest.raises(ModelError, match=next(iter(change))):
         replace(PLAIN, **change)
+
+
+def test_a_gesture_is_right_only_if_it_is_reported_once_and_by_its_name():
+    frames, ((first, name), (second, _), _) = waving()
+    silent = (range(2), name), (first, name), (second, name)
+    doubled = [(range(first.start, second.stop), name)]
+    scores = [score(waving_image(), [Stream(frames, done)]) for done in (silent, doubled)]
+    assert scores == [Score(3, 1, 1, 1), Score(1, 0, 0, 2)]
 
 
 def test_settings_survive_their_bytes():
