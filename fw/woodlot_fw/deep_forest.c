@@ -18,7 +18,7 @@ static uint16_t level_code(uint32_t level, uint32_t earlier, uint32_t count) {
     return (uint16_t)(count ? scaled / (count + 1) : scaled);
 }
 
-static bool ask_forest(uint32_t offset, uint32_t *shares) {
+OFTEN static bool ask_forest(uint32_t offset, uint32_t *shares) {
     uint32_t trees = method_pass(offset, row, shares);
     for (uint32_t *share = shares, *end = shares + model.sums; trees && share < end; share++)
         if (*share) *share /= trees;
@@ -51,8 +51,8 @@ static bool ask_regression(const struct layer *layer, uint32_t *offset, uint32_t
 }
 
 /* Write a scan's codes from `next` on, but not past `end`. Returns where they end, or null. */
-static uint16_t *run_scan(uint32_t *offset, const uint16_t *codes, uint16_t *next,
-                          const uint16_t *end, uint32_t *shares) {
+OFTEN OUT_OF_LINE static uint16_t *run_scan(uint32_t *offset, const uint16_t *codes, uint16_t *next,
+                                            const uint16_t *end, uint32_t *shares) {
     struct scan scan;
     uint32_t forests = *offset, inputs = model.header.inputs;
     if (!method_read(forests, &scan, sizeof scan) || !method_require(scan.size <= inputs)) return 0;

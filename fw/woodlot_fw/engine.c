@@ -3,6 +3,7 @@
 #include "format/link.h"
 #include "format/nodes.h"
 #include "hardware.h"
+#include "hints.h"
 #include "soc_config.h"
 
 static uint32_t patience_cycles;
@@ -13,7 +14,7 @@ static bool has_reached(uint32_t activity, uint32_t wanted) {
     return (REGISTERS[REGISTER_ACTIVITY] & activity) == wanted;
 }
 
-static uint32_t await(uint32_t activity, uint32_t wanted) {
+OFTEN static uint32_t await(uint32_t activity, uint32_t wanted) {
     if (!has_reached(activity, wanted)) {
         uint32_t start = engine_clock();
         while (!has_reached(activity, wanted))
@@ -48,7 +49,7 @@ void engine_feed(const uint16_t *codes, uint32_t count) {
 
 uint32_t engine_fed(void) { return await(ACTIVITY_FEEDING, 0); }
 
-uint32_t engine_labels(uint8_t *labels, uint32_t count) {
+OFTEN uint32_t engine_labels(uint8_t *labels, uint32_t count) {
     for (uint8_t *end = labels + count; labels != end; labels++) {
         uint32_t answer = REGISTERS[REGISTER_ANSWER];
         if (!(answer & TAKEN_VALID)) {
@@ -62,7 +63,7 @@ uint32_t engine_labels(uint8_t *labels, uint32_t count) {
     return STATUS_OK;
 }
 
-uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
+OFTEN uint32_t engine_answer(uint8_t *label, uint32_t *scores, uint32_t outputs) {
     uint32_t status = engine_labels(label, 1);
     if (status != STATUS_OK) return status;
     while (outputs--) {
@@ -82,7 +83,7 @@ bool engine_take_score(uint32_t *low, uint32_t *high) {
 
 bool engine_is_busy(void) { return REGISTERS[REGISTER_ACTIVITY] & ACTIVITY_ENGINE_BUSY; }
 
-uint32_t engine_settle(void) { return await(ACTIVITY_ENGINE_BUSY, 0); }
+OFTEN uint32_t engine_settle(void) { return await(ACTIVITY_ENGINE_BUSY, 0); }
 
 void engine_readings(uint32_t *readings) {
     for (uint32_t word = 0; word < REGISTERS_READING_WORDS; word++)

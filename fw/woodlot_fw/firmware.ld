@@ -5,7 +5,7 @@ STACK_BYTES = 2048;
 
 SECTIONS {
     . = 0;
-    .text : { KEEP(*(.reset)) *(.text*) *(.rodata* .srodata*) . = ALIGN(4); }
+    .text : { KEEP(*(.reset)) *(.text.hot.*) *(.text*) *(.rodata* .srodata*) . = ALIGN(4); }
     .data : { *(.data* .sdata*) }
     .buffers (NOLOAD) : { *(.bss.buffers) . = ALIGN(4); }
     .bss (NOLOAD) : { zeroed_start = .; *(.bss* .sbss*) . = ALIGN(4); zeroed_end = .; }

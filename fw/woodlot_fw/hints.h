@@ -4,6 +4,10 @@
 /* The function keeps a stack frame and registers of its own: it has large arrays, or a hot loop. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* The function runs in every pass of a method. These are linked side by side, so that they do not
+ * push each other out of the instruction cache, which is 2 KiB and direct-mapped. */
+#define OFTEN __attribute__((hot))
+
 /* The function is seldom called, so only its size matters. */
 #if __has_attribute(minsize)
 #define SELDOM __attribute__((cold, noinline, minsize))

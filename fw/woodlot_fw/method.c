@@ -25,13 +25,13 @@ uint32_t method_locate(uint32_t offset, uint32_t length) {
     return model_address(SECTION_METHOD) + offset;
 }
 
-bool method_read(uint32_t offset, void *into, uint32_t length) {
+OFTEN bool method_read(uint32_t offset, void *into, uint32_t length) {
     uint32_t address = method_locate(offset, length);
     if (address) flash_port_read(address, into, length);
     return address;
 }
 
-uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums) {
+OFTEN uint32_t method_pass(uint32_t offset, const uint16_t *row, uint32_t *sums) {
     struct group group;
     uint32_t address = method_locate(offset, NODES_WORD_BYTES);
     if (!address) return 0;

@@ -13,7 +13,7 @@ static struct record *const probed = (struct record *)workspace.method.row;
 static uint32_t record_bytes(void) { return sizeof *probed + model.columns * sizeof(struct span); }
 
 /* Read a node into `probed`, and say whether it stops the sample. */
-static bool stops(const struct path_plan *plan, uint32_t number, const uint16_t *codes) {
+OFTEN static bool stops(const struct path_plan *plan, uint32_t number, const uint16_t *codes) {
     uint32_t nodes = sizeof *plan + plan->passes * sizeof(struct group), bytes = record_bytes();
     if (!method_require(number < plan->nodes) || !method_read(nodes + number * bytes, probed, bytes))
         return false;

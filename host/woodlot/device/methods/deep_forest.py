@@ -23,9 +23,9 @@ from .base import Codes, Cost, Numbers, Pass, Twin, power
 
 _LEVEL = (1 << SHARE_BITS) // LEVELS
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
-_CODE, _SHARE = 50, 170
+_CODE, _SHARE = 40, 120
 #: Cycles of a regression: for a column, for a class, and for a weight, usually and at most.
-_COLUMN, _SOFTMAX, _WEIGHT, _SLOWEST_WEIGHT = 60, 1200, 26, 36
+_COLUMN, _SOFTMAX, _WEIGHT, _SLOWEST_WEIGHT = 60, 1000, 24, 36
 
 
 class _Scan(NamedTuple):
