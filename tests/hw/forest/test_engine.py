@@ -69,11 +69,11 @@ def test_the_meter_agrees_with_the_harness_clock():
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_trees_are_dealt_while_a_long_sample_arrives(style):
-    forest = random_forest(0, style=style, trees=20, inputs=1)
-    codes = random_codes(0, 8, 40)
-    short = loaded(image_of(forest))(codes[:, :1], schedule=Schedule.ALL)
-    long = loaded(image_of(replace(forest, inputs=40)))(codes, schedule=Schedule.ALL, outputs=3)
+def test_trees_are_dealt_while_a_long_sample_arrives_but_wait_for_its_last_value(style):
+    alone = random_forest(0, style=style, trees=20, inputs=1)
+    forest, codes = replace(alone, inputs=40, columns=alone.columns + 39), random_codes(0, 8, 40)
+    short = loaded(image_of(alone))(codes[:, -1:], schedule=Schedule.ALL)
+    long = loaded(image_of(forest))(codes, schedule=Schedule.ALL, outputs=3)
     assert np.array_equal(long.scores, plain_scores(forest, codes))
     assert np.all(long.readings["cycles"] < short.readings["cycles"] - 5)
     assert np.array_equal(long.readings["visits"], short.readings["visits"])
