@@ -12,6 +12,7 @@ from woodlot_hw.format.methods import (
     ROW_CODES,
     SCAN_FORESTS,
     SHARE_BITS,
+    TOP_CODE,
     DeepPlan,
     Layer,
     Scan,
@@ -92,7 +93,9 @@ class DeepForest(Twin):
         return np.tensordot(self._layers[-1].weights, shares, 1)
 
     def _softmax(self, layer: _Layer, rows: NDArray[Any]) -> Numbers:
-        sums = rows.astype(np.int64) @ layer.regression["weights"].T + layer.regression["bias"]
+        # The firmware reads only the low byte, which is the whole of any sound code.
+        codes = rows.astype(np.int64) & TOP_CODE
+        sums = codes @ layer.regression["weights"].T + layer.regression["bias"]
         powers = power(self._powers, (sums.max(axis=1, keepdims=True) - sums) >> layer.shift)
         return (powers << SHARE_BITS) // powers.sum(axis=1, keepdims=True)
 
