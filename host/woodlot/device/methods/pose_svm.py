@@ -87,10 +87,11 @@ def _weighted_kernels(
             if poses[n, first] == MISSING:
                 continue
             for vector in range(len(angles)):
+                # Masks wrap the indices, because with % this loop takes over twice as long.
                 chord = 0
                 for code in range(first, first + 3):
-                    chord += squares[(wide(poses[n, code]) - support[code, vector]) % SQUARES]
-                angles[vector] += chord + 2 * bulges[(chord >> BULGE_SHIFT) % BULGES]
+                    chord += squares[(wide(poses[n, code]) - support[code, vector]) & SQUARES - 1]
+                angles[vector] += chord + 2 * bulges[chord >> BULGE_SHIFT & BULGES - 1]
         for vector, angle in enumerate(angles):
             exponent = np.uint64(angle << ANGLE_SHIFT) * rates[n] >> np.uint64(32)
             kernels[vector] = power(powers, wide(exponent))
