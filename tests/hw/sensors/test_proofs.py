@@ -1,17 +1,13 @@
 """The sensors' streams repeat nothing, and lose nothing without saying so."""
 
 from amaranth import Array, Cat, Mux, Signal
-from proofs import Proof
+from proofs import Proof, transfers
 
 from woodlot_hw.format.ultrasound import FEATURE_TERMS, FEATURES, Measure
 from woodlot_hw.pipeline import lut_ram
 from woodlot_hw.sensors.port import FramePort
 from woodlot_hw.sensors.spi import SpiShifter
 from woodlot_hw.sensors.ultrasound import outbox as outbox_module
-
-
-def transfers(stream):
-    return stream.valid & stream.ready
 
 
 def test_the_spi_shifter_exchanges_each_bit_of_a_byte_once_and_in_order():
