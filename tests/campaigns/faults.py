@@ -2,6 +2,7 @@
 
 _ENGINE = "tests/hw/forest/test_engine.py -k 'overlapping or out_of_the_image'"
 _STREAMS = "tests/hw/test_stream_proofs.py -k "
+_SENSORS = "tests/hw/sensors/test_proofs.py -k "
 _FLASH = "tests/hw/flash/test_controller_proof.py"
 _PACKER = "tests/host/compiler/test_packer.py tests/host/device/test_interpreter.py"
 _IMPORTS = "tests/host/compiler/imported/test_pitfalls.py"
@@ -41,6 +42,29 @@ FAULTS = {
         _STREAMS + "verdict",
         ("_State.DECIDED) & ~sweeping)", "_State.DECIDED))"),
     ),
+    "hw/woodlot_hw/soc/uart.py": (
+        "tests/hw/soc/test_uart_proof.py",
+        ("bits_left.eq(_FRAME_BITS - 1)", "bits_left.eq(_FRAME_BITS - 2)"),
+        (" & (~self.bytes.valid | self.bytes.ready)", ""),
+    ),
+    "hw/woodlot_hw/soc/frames.py": (
+        "tests/hw/soc/test_frames_proof.py",
+        ("begun & (address == limit)", "begun & (address > limit)"),
+        ("with m.If(~out.valid):", "with m.If(1):"),
+        ("(byte == END) | (byte == ESCAPE)", "byte == END"),
+    ),
+    "hw/woodlot_hw/soc/copier.py": (
+        "tests/hw/soc/test_copier_proof.py",
+        ("~self.ram.request | self.ram.done", "1"),
+    ),
+    "hw/woodlot_hw/core/outlet.py": (
+        _STREAMS + "outlet",
+        ("has_room & self.amid_scores", "self.amid_scores"),
+    ),
+    "hw/woodlot_hw/forest/opener.py": (
+        "tests/hw/forest/test_engine.py -k long_sample",
+        ("self.paused.eq(1)", "self.paused.eq(0)"),
+    ),
     "hw/woodlot_hw/forest/ledger.py": (
         _ENGINE,
         ("peek(m, totals, address) + amount)", "(peek(m, totals, address) + amount)[:32])"),
@@ -57,6 +81,21 @@ FAULTS = {
         _ENGINE,
         ("index >= words", "index > words"),
     ),
+    "hw/woodlot_hw/sensors/spi.py": (
+        _SENSORS + "spi",
+        ("halves_left > 2", "halves_left > 1"),
+        ("Cat(sampled, self.reply)", "Cat(line, self.reply)"),
+    ),
+    "hw/woodlot_hw/sensors/ultrasound/outbox.py": (
+        _SENSORS + "outbox",
+        ("[index.eq(index + 1), settled.eq(0)]", "[index.eq(index + 1)]"),
+        ("dropped.eq(self.busy)", "dropped.eq(full)"),
+    ),
+    "hw/woodlot_hw/sensors/port.py": (
+        _SENSORS + "the_port",
+        ("(passing | ~goes_on)", "(passing | ~in_frame)"),
+        ("readings.ready | ~passing", "readings.ready | ~self.listening"),
+    ),
     "fw/woodlot_fw/link.c": (
         "tests/fw/test_link.py",
         ("part->length > store.length - part->offset", "part->length > store.length"),
@@ -72,10 +111,10 @@ FAULTS = {
         ("extent.length > store.length - extent.offset", "extent.length > store.length"),
         ("if (lane_starts[lane] < lane_starts[lane - 1]) return false;", ""),
     ),
-    "fw/woodlot_fw/ranks.c": (
-        "tests/fw/test_ranks.py",
-        ("ordered(edges[0]) < value", "ordered(edges[0]) <= value"),
-        ("(float_bits & ~SIGN) > INFINITE", "(float_bits & ~SIGN) >= INFINITE"),
+    "fw/woodlot_fw/ranks.h": (
+        "tests/fw/test_raw_features.py",
+        ("key.flip) < key.flipped", "key.flip) <= key.flipped"),
+        ("~WOODLOT_SIGN) > WOODLOT_INFINITY", "~WOODLOT_SIGN) >= WOODLOT_INFINITY"),
     ),
     "fw/woodlot_fw/store.c": (
         "tests/fw/test_store.py",
@@ -106,6 +145,6 @@ FAULTS = {
     ),
     "host/woodlot/compiler/imported/columns.py": (
         _IMPORTS,
-        ("places - firsts[table], COLUMN_EDGES)", "places - firsts[table], COLUMN_EDGES + 1)"),
+        ("places - firsts[owners], COLUMN_EDGES)", "places - firsts[owners], COLUMN_EDGES + 1)"),
     ),
 }
