@@ -5,6 +5,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from woodlot.cli import record
+from woodlot.device import link
 from woodlot_hw.cache import cached
 from woodlot_hw.tools import run_tool
 
@@ -46,3 +48,9 @@ def served(*options):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+def wait_patiently(monkeypatch):
+    """On a busy machine a served board may stand still for longer than a real one ever does."""
+    monkeypatch.setattr(link, "ATTEMPTS", 1000)
+    monkeypatch.setattr(record, "_SILENT_WAITS", 1000)

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from host.cli.mock_board import attach, empty_bitstream
-from programs import real, served
+from programs import real, served, wait_patiently
 from serial.tools.list_ports_common import ListPortInfo
 
 from woodlot.cli import build, flash, main, parse
@@ -41,6 +41,7 @@ class Desk:
         monkeypatch.setattr(build, "build", _build)
         monkeypatch.setattr(flash, "run", self._with_its_fpga(flash.run))
         monkeypatch.setattr(serial, "comports", self._ports)
+        wait_patiently(monkeypatch)
 
     def follow(self, language, code):
         if language == "sh":
