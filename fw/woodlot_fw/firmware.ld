@@ -1,7 +1,6 @@
 /* Everything lies in one RAM, which the bitstream fills and a reset leaves as it is. */
 OUTPUT_FORMAT(binary)
 ENTRY(reset)
-STACK_BYTES = 2048;
 
 SECTIONS {
     . = 0;

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import Error, ToolError
 from ..format.registers import Lamp
 from ..soc.config import SocConfig
-from ..soc.firmware import build_firmware
+from ..soc.firmware import STACK_BYTES, build_firmware
 from .flash_chip import FlashChip
 from .library import build_library
 from .sensors import Sensors
@@ -17,7 +17,8 @@ from .sensors import Sensors
 #: The functions of harness.cpp that take a board: their result, and their other arguments.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "close": (None,),
-    "reset": (c_bool, c_char_p, c_size_t),
+    "reset": (None,),
+    "ram": (c_void_p, c_size_t, c_size_t),
     "run": (c_bool, c_uint64, c_bool),
     "send": (None, c_char_p, c_size_t),
     "receive": (c_size_t, c_char_p, c_size_t),
@@ -35,10 +36,12 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "echo_starts": (c_uint64,),
     "label_delay": (c_uint64,),
 }
+#: Put at the stack's far end. The CPU would run on into the firmware's variables without a sign.
+_UNUSED_STACK = b"\xa5" * 256
 
 
 class SimulationError(Error):
-    """The simulated board broke a rule of one of its chips, or was used after it was closed."""
+    """The simulated board broke a rule of its chips or its RAM, or was used once closed."""
 
 
 class Board:
@@ -78,8 +81,9 @@ class Board:
         """Press the reset button. The flash chip stays in whatever state it was."""
         self.chip.host_reset()
         self.sensors.host_reset()
-        if not self._call("reset", self.firmware, len(self.firmware)):
-            raise ToolError("this Verilator hides the SoC's RAM from the harness")
+        self._call("reset")
+        self._write_ram(0, self.firmware)
+        self._stack_limit = self._write_ram(self.config.ram_bytes - STACK_BYTES, _UNUSED_STACK)
 
     def power_cycle(self) -> None:
         """Switch the board off and on."""
@@ -93,6 +97,8 @@ class Board:
             raise SimulationError(f"the SoC broke a rule of the flash: {self.chip.violations[0]}")
         if violations := self.sensors.violations:
             raise SimulationError(f"the SoC broke a rule of a sensor: {violations[0]}")
+        if ctypes.string_at(self._stack_limit, len(_UNUSED_STACK)) != _UNUSED_STACK:
+            raise SimulationError("the firmware came close to the end of its stack")
         return resting
 
     def send(self, data: bytes) -> None:
@@ -130,6 +136,13 @@ class Board:
     def lamps(self) -> Lamp:
         """The LEDs that are lit."""
         return Lamp(self._call("leds"))
+
+    def _write_ram(self, address: int, content: bytes) -> int:
+        """Returns where the simulator keeps those bytes."""
+        if not (kept := self._call("ram", address, len(content))):
+            raise ToolError("this Verilator hides the SoC's RAM from the harness")
+        ctypes.memmove(kept, content, len(content))
+        return kept
 
     def _call(self, name: str, *arguments: Any) -> Any:
         if not self._closer.alive:

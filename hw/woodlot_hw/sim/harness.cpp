@@ -1,8 +1,8 @@
 // Clocks the simulated SoC beside its chips. board.py calls these functions through ctypes.
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <deque>
+#include <string>
 #include <utility>
 
 #include "Vtop.h"
@@ -90,6 +90,13 @@ struct Board {
     VerilatedFstC waves;
 #endif
 
+    const VerilatedVar *ram_bank(int number) {
+        const std::string name = "ram_bank" + std::to_string(number);
+        for (const auto &[_, scope] : *context.scopeNameMap())
+            if (const VerilatedVar *bank = scope->varFind(name.c_str())) return bank;
+        return nullptr;
+    }
+
     void settle(uint64_t half_periods) {
         top.eval();
 #if VM_TRACE
@@ -159,21 +166,24 @@ void board_close(Board *board) {
     delete board;
 }
 
-// Returns whether the RAM was found.
-bool board_reset(Board *board, const void *firmware, size_t length) {
+void board_reset(Board *board) {
     board->from_host.clear();
     board->top.from_host_valid = 0;
     board->top.rst = 1;
     for (int n = 0; n < kResetCycles; n++) board->cycle();
     board->top.rst = 0;
     board->to_host.clear();
-    for (const auto &[name, scope] : *board->context.scopeNameMap()) {
-        if (const VerilatedVar *ram = scope->varFind("system_ram")) {
-            std::memcpy(ram->datap(), firmware, length);
-            return true;
-        }
+}
+
+// Where these bytes of the CPU's RAM are kept, or null unless they all lie in one bank.
+void *board_ram(Board *board, size_t address, size_t length) {
+    for (int number = 0; const VerilatedVar *bank = board->ram_bank(number); number++) {
+        if (address + length <= bank->totalSize())
+            return static_cast<char *>(bank->datap()) + address;
+        if (address < bank->totalSize()) break;
+        address -= bank->totalSize();
     }
-    return false;
+    return nullptr;
 }
 
 // If it may rest, stops early and returns true once nothing more will happen without a byte from

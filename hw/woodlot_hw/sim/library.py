@@ -11,7 +11,7 @@ from .verilator import find_verilator
 _PACKAGE = Path(__file__).parents[1]
 #: Folders whose code cannot change the simulated SoC's Verilog, but for ``sim/verilog.py``.
 _UNRELATED = ("boards", "core", "sim")
-_FIRMWARE_RAM = '`verilator_config\npublic_flat_rd -module "*" -var "system_ram"\n'
+_FIRMWARE_RAM = '`verilator_config\npublic_flat_rd -module "*" -var "ram_bank*"\n'
 # The compiler's C++ library is newer than the one that NumPy may already have loaded.
 _LINKING = "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL"
 _OPTIONS = ("-O3", "--output-split", "60000", "--output-split-cfuncs", "3000", "-LDFLAGS", _LINKING)

@@ -16,6 +16,7 @@ from ..tools import run_tool
 from .config import SocConfig
 
 SOURCES = Path(woodlot_fw.__file__).parent
+STACK_BYTES = 2048
 _FLAGS = (
     *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+zicsr", "-mrelax"),
     *("-std=c11", "-Os", "-flto", "-ffreestanding", "-fno-strict-aliasing"),
@@ -42,7 +43,7 @@ def firmware_files(config: SocConfig) -> dict[str, str]:
         **{path.name: path.read_text(encoding="utf-8") for path in sorted(SOURCES.glob("*.[ch]"))},
         **c_headers(),
         "soc_config.h": "#pragma once\n" + "".join(defines),
-        "firmware.ld": f"RAM_BYTES = {config.ram_bytes};\n{script}",
+        "firmware.ld": f"RAM_BYTES = {config.ram_bytes};\nSTACK_BYTES = {STACK_BYTES};\n{script}",
     }
 
 

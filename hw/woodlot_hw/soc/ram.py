@@ -51,8 +51,8 @@ class Ram(wiring.Component):
         word = Signal(32, reset_less=True)
         for number, (first, depth) in enumerate(_banks(self._size // 4)):
             memory = Memory(shape=32, depth=depth, init=self._words[first : first + depth])
-            # The simulator finds the first bank by this name, to put the firmware in it.
-            m.submodules[f"bank{number}" if number else "system_ram"] = memory
+            # The simulator finds the banks by this name, to put the firmware in them.
+            m.submodules[f"ram_bank{number}"] = memory
             writer = memory.write_port(granularity=8)
             reader, burst = memory.read_port(), memory.read_port()
             bits = len(writer.addr)

@@ -18,6 +18,7 @@ from woodlot_hw.format.image import Header, Section
 from woodlot_hw.format.records import position
 from woodlot_hw.format.registers import Lamp
 from woodlot_hw.sim.flash_chip import FlashChip
+from woodlot_hw.soc.firmware import build_firmware, firmware_files
 
 
 @pytest.fixture
@@ -262,3 +263,13 @@ def test_a_closed_device_says_so(device):
     device.close()
     with pytest.raises(woodlot.Error, match="closed"):
         device.identify()
+
+
+def test_firmware_that_nears_the_end_of_its_stack_stops_the_simulation(device):
+    main = firmware_files(device.board.config)["main.c"]
+    spare = "volatile char spare[2000]; for (int n = 0; n < 2000; n++) spare[n] = spare[0] + 1;"
+    greedy = main.replace("frames_start();", spare)
+    device.board.firmware = build_firmware(device.board.config, {"main.c": greedy})
+    device.board.reset()
+    with pytest.raises(woodlot.Error, match="end of its stack"):
+        device.board.run(100_000)
