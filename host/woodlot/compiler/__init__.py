@@ -10,18 +10,19 @@ from .files import is_pickle, unpickle
 
 
 @checks_keywords
-def compile(model: Any, *, allow_pickle: bool = False) -> Image:
+def compile(model: Any, *, allow_pickle: bool = False, allow_loose_bound: bool = False) -> Image:
     """Compile one of woodlot's estimators, a scikit-learn, XGBoost or LightGBM model, or its file.
 
     A file whose name ends in ``.xml`` is one of OpenCV's Haar cascades.
     The same model always gives the same bytes. A pickled model is read only with
-    ``allow_pickle=True``, because unpickling runs code from the file.
+    ``allow_pickle=True``, because unpickling runs code from the file. A model whose values
+    cannot be held to 1e-5 of their range is taken only with ``allow_loose_bound=True``.
     """
     # Each route imports libraries that the others have no use for.
     if isinstance(model, str | os.PathLike):
         path = Path(model)
         if not is_pickle(path):
-            return _compile_file(path)
+            return _compile_file(path, allow_loose_bound)
         model = unpickle(path, allow_pickle=allow_pickle)
     ours = {cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("woodlot.")}
     if "GestureForest" in ours:
@@ -39,10 +40,10 @@ def compile(model: Any, *, allow_pickle: bool = False) -> Image:
             return compile_method(model)
     from .imported import compile_source, describe
 
-    return compile_source(describe(model))
+    return compile_source(describe(model), allow_loose_bound=allow_loose_bound)
 
 
-def _compile_file(path: Path) -> Image:
+def _compile_file(path: Path, allow_loose_bound: bool) -> Image:
     if path.suffix.lower() == ".xml":
         from ..data.cascade_xml import read_cascade
         from .cascades import compile_cascade
@@ -50,4 +51,4 @@ def _compile_file(path: Path) -> Image:
         return compile_cascade(read_cascade(path))
     from .imported import compile_source, describe_file
 
-    return compile_source(describe_file(path))
+    return compile_source(describe_file(path), allow_loose_bound=allow_loose_bound)

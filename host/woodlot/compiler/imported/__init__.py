@@ -11,6 +11,7 @@ from woodlot_hw.format.image import Section
 from ...image import Image
 from ..forest import Forest
 from ..packer import pack
+from .additions import round_as_added
 from .columns import assign_columns
 from .models import describe, describe_file
 from .scores import quantise
@@ -19,10 +20,10 @@ from .source import Source
 __all__ = ["compile_source", "describe", "describe_file"]
 
 
-def compile_source(source: Source) -> Image:
+def compile_source(source: Source, *, allow_loose_bound: bool = False) -> Image:
     """Compile a model that ``describe`` or ``describe_file`` has described."""
     columns = assign_columns(source)
-    scores = quantise(source)
+    scores = quantise(round_as_added(source), allow_loose_bound)
     forest = Forest(
         inputs=columns.ranks.columns,
         biases=scores.biases,

@@ -15,7 +15,10 @@ Floats = NDArray[np.float64]
 TOLERANCE = 1e-5
 #: Roundings allowed for in computing a link, and in computing a base margin from a base score.
 _LINK_ROUNDINGS = 8
-_BASE_ROUNDINGS = 4
+BASE_ROUNDINGS = 4
+#: Predictions that differ by less than this share of their size are one constant. A leaf is a mean,
+#: and float64 means of a million equal targets differ by a tenth of this.
+_CONSTANT = 1e-10
 #: The library's rounding is taken to stay within this many of its standard deviations.
 _DEVIATIONS = 4
 #: A probability is sensitive to its margin only while that is at most about this large.
@@ -67,16 +70,20 @@ class Accuracy:
             low, high = LINKS[source.link](np.array([self._least, self._most]))
             self._sizes = np.maximum(-low, high)
             # A constant has no range, so it is held to a share of its own size; zero, to that of 1.
-            self._ranges = np.select([high > low, self._sizes > 0], [high - low, self._sizes], 1)
+            varies = high - low > _CONSTANT * self._sizes
+            self._ranges = np.select([varies, self._sizes > 0], [high - low, self._sizes], 1)
 
     def is_within(self, share: float, shifts: NDArray[np.int64]) -> bool:
         """Whether rounding the leaves costs at most that share of the range."""
         return bool((self._output_error(self._rounding(shifts)) <= share * self._ranges).all())
 
-    def statement(self, shifts: NDArray[np.int64]) -> dict[str, Any]:
+    def statement(self, shifts: NDArray[np.int64], allow_loose_bound: bool) -> dict[str, Any]:
         """The bounds, for ``about``. Raises if the model cannot be held to ``TOLERANCE``."""
         name, allowed = self._source.name, TOLERANCE * self._ranges
-        if not self.is_within(TOLERANCE, shifts):
+        ours = self._rounding(shifts)
+        worst, likely = self._library_rounding()
+        theirs = np.minimum(worst, likely)
+        if not self.is_within(TOLERANCE, shifts) and (ours > theirs).any():
             reach = (self._spread.highs - self._spread.lows).max()
             raise ModelError(
                 f"{name} has leaves from {self._spread.lows.min():.3g} to "
@@ -84,15 +91,17 @@ class Accuracy:
                 f"cannot hold its predictions to {TOLERANCE:g} of their range. Leaves this extreme "
                 "usually mean that training diverged: regularise it, or lower the learning rate"
             )
-        ours = self._rounding(shifts)
-        worst, likely = self._library_rounding()
-        if (self._total_error(ours + np.minimum(worst, likely)) > allowed).any():
-            raise ModelError(
-                f"{name} adds its leaves in {self._source.sums_in.__name__}, whose rounding is "
-                f"more than {TOLERANCE:g} of the range of its predictions, so no exact sum can "
-                "match them. If the target is far from zero, subtract its mean before training"
-            )
         proved = self._total_error(ours + worst)
+        if (self._total_error(ours + theirs) > allowed).any():
+            if not allow_loose_bound:
+                raise ModelError(
+                    f"{name} adds its leaves in {self._source.sums_in.__name__}, whose rounding "
+                    f"can move its predictions by more than {TOLERANCE:g} of their range. An image "
+                    f"would be within {proved.max():.2g} of them: to accept that, pass "
+                    "--allow-loose-bound (in Python, allow_loose_bound=True). Or, if the target is "
+                    "far from zero, subtract its mean before training"
+                )
+            allowed = proved
         about = {"error_bound": float(np.minimum(proved, allowed).max())}
         if (proved > allowed).any():
             about["worst_case_error"] = float(proved.max())
@@ -126,10 +135,14 @@ class Accuracy:
             if source.link in _SLOPES:
                 sums = np.minimum(sums, max(abs(base), _UNDECIDED))
             usual = np.minimum(steps, self._half_step(sums))
-            fixed = _BASE_ROUNDINGS * self._half_step(abs(base)) * (source.link != "identity")
+            fixed = BASE_ROUNDINGS * self._half_step(abs(base)) * (source.link != "identity")
             if source.weights_leaves:
                 weighting = 3 * self._half_step(abs(base) + np.maximum(-lows, highs))
                 steps, usual = steps + weighting, np.hypot(usual, weighting / 2)
+            if source.residues is not None:
+                usual = np.fmin(usual, source.residues.alone[own])
+                together = source.residues.together[own]
+                steps = np.where(np.isnan(together), steps, together)
             worst[margin] = fixed + steps.sum()
             likely[margin] = fixed + _DEVIATIONS * np.sqrt((usual**2).sum() / 3)
         return worst, likely
@@ -139,8 +152,13 @@ class Accuracy:
         return np.ldexp(self._epsilon * (sizes > 0), np.frexp(sizes)[1] - 1)
 
     def _total_error(self, errors: Floats) -> Floats:
-        roundings = _LINK_ROUNDINGS if self._source.link != "identity" else 1
-        return self._output_error(errors) + roundings * self._epsilon * self._sizes
+        if self._source.link != "identity":
+            last = _LINK_ROUNDINGS * self._epsilon
+        elif self._source.labels is not None:
+            last = self._epsilon  # The library takes a probability from one.
+        else:
+            last = float(np.finfo(float).eps) / 2  # Only our own decoding is left.
+        return self._output_error(errors) + last * self._sizes
 
     def _output_error(self, errors: Floats) -> Floats:
         """What errors in the margins can come to after the link."""

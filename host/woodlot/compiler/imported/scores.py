@@ -32,7 +32,7 @@ class Scores:
     about: dict[str, Any]
 
 
-def quantise(source: Source) -> Scores:
+def quantise(source: Source, allow_loose_bound: bool) -> Scores:
     """Scale by a power of two and round, so that equal leaves, and opposite ones, stay so.
 
     Each tree then gives up its least leaf to the biases. Votes are left as they are, because a
@@ -69,7 +69,7 @@ def quantise(source: Source) -> Scores:
         term_outputs=(spread.margins[places][counted] + source.is_binary).astype(np.uint8),
         term_values=values[counted].astype(np.int64),
         vote_shift=int(shifts[0]) if source.voters and shifts[0] < VALUE_BITS else None,
-        about=about | {"binary": source.is_binary} | accuracy.statement(shifts),
+        about=about | {"binary": source.is_binary} | accuracy.statement(shifts, allow_loose_bound),
     )
 
 

@@ -1,7 +1,7 @@
 """A model from any library, described in one way, still in floating point."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,18 @@ from .trees import Trees
 
 #: By link, the margin at which a binary model changes its label.
 FENCES = {"identity": 0.5, "sigmoid": 0.0, "step": 0.0}
+
+
+class Residues(NamedTuple):
+    """What the library's additions can still be off by, as (trees, columns of a leaf) arrays.
+
+    Both are NaN for a tree whose leaves were not rounded.
+    """
+
+    #: The most for each tree.
+    alone: NDArray[np.float64]
+    #: Their sum is the most for any one row, which cannot meet every tree's worst.
+    together: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +51,8 @@ class Source:
     sums_in: type[np.floating[Any]] = np.float64
     #: The library weights each leaf as it predicts, which rounds once more.
     weights_leaves: bool = False
+    #: Set once leaves have been rounded as the library's sum rounds them.
+    residues: Residues | None = None
 
     width: int
     names: list[str] | None

@@ -73,7 +73,9 @@ REFUSED = {
     "32,769 trees; the limit is 32,768": too_many_trees,
     "infinite or NaN": lambda: with_leaf(np.inf),
     "40-bit sums cannot hold": lambda: with_leaf(1e12),
-    "float32, whose rounding": lambda: REGRESSORS["xgboost"]().fit(X, y + 1e5),
+    "float32, whose rounding .* --allow-loose-bound": lambda: REGRESSORS["xgboost"]().fit(
+        X, y + 2**17 - 1
+    ),
 }
 
 
