@@ -42,7 +42,8 @@ def listener(device: Any, channels: int, length: int) -> None:
     classes = np.arange(10 * CLASSES) % CLASSES
     X = RNG.normal(200 * classes[:, None, None], 300, (len(classes), length, channels)).round()
     image = woodlot.compile(woodlot.GestureForest(20).fit(X, classes))
-    listening = replace(Listening.other(Sensor.LINK, channels, 10 * channels), longest=length + 1)
+    listening = Listening.other(Sensor.LINK, channels, 10 * channels, settle=1)
+    listening = replace(listening, longest=length + 1)
     image, rest = with_listening(image, listening), RNG.integers(-1, 2, (21, channels))
 
     device.load(image)

@@ -11,14 +11,19 @@ from woodlot_hw.format.stream import COUNTS_PER_G
 
 from ..data import Dataset
 from ..data.folders import find_sources
+from ..data.names import key
 from ..errors import DataError, Error
 from ..stream import Listening, Sensor
-from ..stream.settings import CHANNELS, RATES, USUAL_RATE, whole_readings
+from ..stream.logs import sensor_columns
+from ..stream.settings import CHANNELS, RATES, SETTLING, USUAL_RATE, whole_readings
 from ..stream.takes import saved_listening
 
 #: Per option, the field of ``Listening`` that it sets, and its help.
 _CUTTING = {
-    "--quiet": ("quiet", "a frame with more activity than this is moving"),
+    "--quiet": (
+        "quiet",
+        "a frame with more activity (summed distance from rest) than this is moving",
+    ),
     "--loud": ("loud", "a gesture's activity must pass this"),
     "--pause": ("pause", "frames of stillness that end a gesture"),
     "--shortest": ("shortest", "frames of the shortest gesture"),
@@ -45,6 +50,13 @@ def add_listening_options(parser: argparse.ArgumentParser, sensors: list[str], h
         default=None,
         help="activity is the readings' size, for a sensor that reads zero at rest",
     )
+    group.add_argument(
+        "--settle",
+        type=int,
+        choices=SETTLING,
+        metavar="N",
+        help="rest is the average of about N frames: 1, 2, 4 and so on to 256",
+    )
     for flag, (name, summary) in _CUTTING.items():
         group.add_argument(flag, dest=f"cut_{name}", type=int, metavar="N", help=summary)
 
@@ -57,12 +69,14 @@ def chosen_listening(
 ) -> Listening | None:
     """What was ``saved``, or the defaults of the sensor named, with the options' changes.
 
-    The link and the port have no defaults: they need ``recordings``, or a frame's ``readings``.
+    The link and the port have no defaults: they need ``recordings``, or ``readings`` and --loud.
     """
     sensor = Sensor[arguments.sensor.upper()] if arguments.sensor else saved and saved.sensor
     names = ["absolute", *(name for name, _ in _CUTTING.values())]
     given = {name: getattr(arguments, f"cut_{name}") for name in names}
     changes = {name: value for name, value in given.items() if value is not None}
+    if arguments.settle:
+        changes["smoothing"] = SETTLING.index(arguments.settle)
     if arguments.rate is not None and sensor != Sensor.ACCELEROMETER:
         raise Error("--rate is for --sensor accelerometer")
     if not sensor:
@@ -81,10 +95,12 @@ def chosen_listening(
         base = Listening.accelerometer(USUAL_RATE if arguments.rate is None else arguments.rate)
     elif sensor == Sensor.ULTRASOUND:
         base = Listening.ultrasound()
-    elif recordings is not None:
-        base = Listening.fit(sensor, recordings)
     elif readings and "loud" in changes:
-        base = Listening.other(sensor, readings, changes["loud"])
+        base = Listening.other(sensor, readings, changes["loud"], arguments.settle)
+    elif recordings is not None:
+        if changes.keys() & {"absolute", "smoothing"}:
+            raise Error("--from-zero and --settle change what activity is, so they need --loud")
+        base = Listening.fit(sensor, recordings)
     else:
         raise Error("a sensor of your own needs --loud, and --readings or --log")
     if changes.get("step") and not base.step and recordings is not None:
@@ -102,7 +118,7 @@ def listening_for(arguments: argparse.Namespace, data: Dataset) -> Listening | N
     saved = {each for source in sources if (each := saved_listening(source.path))}
     if len(saved) > 1:
         raise DataError("the files were recorded with different settings, so they do not mix")
-    listening = chosen_listening(arguments, next(iter(saved), None), data.X)
+    listening = chosen_listening(arguments, next(iter(saved), None), data.X, data.width)
     if listening:
         _check_source(listening, data)
         _check_lengths(listening, data)
@@ -111,8 +127,8 @@ def listening_for(arguments: argparse.Namespace, data: Dataset) -> Listening | N
 
 def _check_source(listening: Listening, data: Dataset) -> None:
     frames, name = whole_readings(np.concatenate(data.X)), listening.sensor.name.lower()
-    wanted, present = CHANNELS.get(listening.sensor), tuple(data.channels or ())
-    if wanted and (data.width != len(wanted) or (set(present) & set(wanted) and present != wanted)):
+    wanted = CHANNELS.get(listening.sensor)
+    if wanted and (data.width != len(wanted) or not _is_in_order(listening.sensor, data.channels)):
         raise DataError(
             f"a model that listens to the {name} takes all its {len(wanted)} channels, in order; "
             "for another, pass --sensor none"
@@ -124,6 +140,11 @@ def _check_source(listening: Listening, data: Dataset) -> None:
                 f"the accelerometer reads {COUNTS_PER_G} for gravity, but the usual size of these "
                 f"readings is {usual:.0f}: convert them to its counts"
             )
+
+
+def _is_in_order(sensor: Sensor, names: list[str] | None) -> bool:
+    ordered = sensor_columns(sensor, names)
+    return not (ordered and names) or list(map(key, ordered)) == list(map(key, names))
 
 
 def _check_lengths(listening: Listening, data: Dataset) -> None:

@@ -6,20 +6,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rich.console import Console
 from rich.live import Live
 
-from ..data import read
 from ..device import connect
 from ..device.linked import LinkedDevice
 from ..errors import DeviceError, Error
 from ..image import Image
 from ..stream import Frame, Gesture, Sensor, Trouble, Watch, listening_of
-from ..stream.section import readings_for
+from ..stream.logs import read_log
+from ..stream.section import none_output, readings_for
+from .log_cutting import activity_in, with_ending
 from .output import positive
 from .scope import Scope
 
@@ -59,17 +59,20 @@ def run(arguments: argparse.Namespace) -> None:
         console, scope = Console(markup=False, highlight=False), Scope(image.about)
         drawing = console.is_terminal and not arguments.json
         watch = stack.enter_context(Watch(device, frames=drawing))
-        print(f"Listening to {listening_of(image)}. Ctrl-C stops.", file=sys.stderr)
+        listening = listening_of(image)
+        print(f"Listening to {listening}. Ctrl-C stops.", file=sys.stderr)
         if drawing:
             stack.enter_context(Live(scope, console=console, refresh_per_second=10))
         gestures = 0
         for event in _events(watch, log):
             scope.take(event)
             if not isinstance(event, Frame):
-                print(_line(event, image.about["labels"], arguments.json), flush=True)
+                print(_line(event, image, arguments.json), flush=True)
             gestures += isinstance(event, Gesture)
             if gestures == arguments.count:
                 break
+        if listening and log is not None and not gestures:
+            print(f"No gesture in the log: {activity_in(listening, log)}.", file=sys.stderr)
 
 
 def _log_for(image: Image, path: Path | None) -> NDArray[np.int16] | None:
@@ -82,8 +85,8 @@ def _log_for(image: Image, path: Path | None) -> NDArray[np.int16] | None:
         return None
     if listening.sensor != Sensor.LINK:
         raise Error(f"--send needs a model of --sensor link; this one listens to {listening}")
-    data = read(path, kind="recordings", features=image.about["features"])
-    return readings_for(image, np.concatenate(data.X))
+    log = read_log(path, listening.sensor, image.about["features"])
+    return with_ending(listening, readings_for(image, log.frames))
 
 
 def _events(watch: Watch, log: NDArray[np.int16] | None) -> Iterator[Gesture | Trouble | Frame]:
@@ -94,17 +97,21 @@ def _events(watch: Watch, log: NDArray[np.int16] | None) -> Iterator[Gesture | T
         yield from watch.send(log[start : start + _FRAMES_AT_A_TIME])
 
 
-def _line(event: Gesture | Trouble, labels: list[Any], as_json: bool) -> str:
+def _line(event: Gesture | Trouble, image: Image, as_json: bool) -> str:
     if isinstance(event, Trouble):
         fault = {"fault": event.fault.name.lower(), "frame": event.frames}
         return json.dumps(fault) if as_json else f"! {event}"
+    labels = image.about["labels"]
     if event.output >= len(labels):
         raise DeviceError("the board named a gesture that this model does not have")
     label, frames = labels[event.output], event.frames
+    # The score of "none" is no count of votes, but the fixed bar that a gesture must reach.
+    none = none_output(image)
+    votes, needed = event.votes[:none], event.votes[none:]
     if as_json:
-        votes = dict(zip(map(str, labels), event.votes, strict=False))
-        return json.dumps(
-            {"gesture": label, "frame": frames.start, "frames": len(frames), "votes": votes}
-        )
-    share = f"{max(event.votes)} of {sum(event.votes)} votes, " if event.votes else ""
-    return f"{label}  ({share}frames {frames.start} to {frames[-1]})"
+        facts = {"gesture": label, "frame": frames.start, "frames": len(frames)}
+        facts["votes"] = dict(zip(map(str, labels), votes, strict=False))
+        return json.dumps(facts | {"needed": needed[0]} if needed else facts)
+    share = f"{max(votes)} of {sum(votes)} votes, " if votes else ""
+    bar = f"{needed[0]} needed, " if needed else ""
+    return f"{label}  ({share}{bar}frames {frames.start} to {frames[-1]})"

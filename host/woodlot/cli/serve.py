@@ -13,6 +13,9 @@ from ..errors import DataError, DeviceError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's options."""
     parser.add_argument(
+        "image", metavar="M.wlot", nargs="?", help="write this to the flash first, in no time"
+    )
+    parser.add_argument(
         "--flash",
         type=Path,
         default=Path("woodlot-flash.bin"),
@@ -39,13 +42,16 @@ def run(arguments: argparse.Namespace) -> None:
     if os.name != "posix":
         raise DeviceError("serve does not run on Windows: use WSL")
 
+    from woodlot_hw.format.store import install
     from woodlot_hw.haar.preset import with_vision
     from woodlot_hw.sim.board import Board
     from woodlot_hw.sim.flash_chip import PARTS, FlashChip
     from woodlot_hw.soc.config import SocConfig
 
     from ..device.server import Loopback, Terminal, flash_file, serve
+    from ..image import Image
 
+    image = bytes(Image.load(arguments.image)) if arguments.image else b""
     part, config = "S25FL128S", with_vision(SocConfig()) if arguments.vision else SocConfig()
     with (
         closing(Terminal() if arguments.port is None else Loopback(arguments.port)) as port,
@@ -54,6 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
         suppress(KeyboardInterrupt),
     ):
         _plug_in(board.sensors, arguments)
+        if image:
+            address = install(image, start=config.model_start, end=len(cells))
+            cells[address : address + len(image)] = memoryview(image)
         print(port.name, flush=True)
         print(f"The flash is {arguments.flash}. Press Ctrl-C to stop.", file=sys.stderr)
         serve(board, port)
@@ -63,15 +72,13 @@ def _plug_in(sensors: Any, arguments: argparse.Namespace) -> None:
     import numpy as np
 
     from ..data import read
-    from ..stream.settings import whole_readings
-
-    def frames(path: Path) -> Any:
-        return read(path, kind="recordings").X
+    from ..stream import Sensor
+    from ..stream.logs import read_log
 
     if arguments.accelerometer:
-        sensors.play_accelerations(whole_readings(np.concatenate(frames(arguments.accelerometer))))
+        sensors.play_accelerations(read_log(arguments.accelerometer, Sensor.ACCELEROMETER).frames)
     if arguments.ultrasound:
-        pulses = frames(arguments.ultrasound)
+        pulses = read(arguments.ultrasound, kind="recordings").X
         if isinstance(pulses, list) or np.any(pulses != np.clip(pulses, 0, 0xFFFF).round()):
             raise DataError(f"{arguments.ultrasound} does not hold the ADCs' 16-bit words")
         sensors.play_echoes(pulses.astype(np.uint16))

@@ -24,8 +24,8 @@ _STATE = np.dtype(
     [(name, np.int64) for name in (*_RULES, "frames", "fault", "repeats", "first", "last", "due")]
     + [("active", bool), ("stirred", bool)]
 )
-#: What a frame leaves: the fault that stands, whether ``loud`` has been passed, and any cut.
-_MARK = np.dtype([(name, np.int64) for name in ("fault", "stirred", "start", "stop")])
+#: A frame's activity, the fault that then stands, whether ``loud`` has been passed, and any cut.
+_MARK = np.dtype([(name, np.int64) for name in ("activity", "fault", "stirred", "start", "stop")])
 
 
 class Cut(NamedTuple):
@@ -57,6 +57,8 @@ class Cutter:
         # The frames that a later cut may need.
         self._recent = np.empty((0, readings), np.int16)
         self._kept = listening.longest + listening.pause
+        #: Of each frame that was last fed.
+        self.activity = np.zeros(0, np.int64)
         # Compile now, rather than while a board is sending frames.
         self.feed(self._recent)
 
@@ -69,13 +71,13 @@ class Cutter:
         marks, verdicts = np.zeros(len(new), _MARK), np.full(len(new), faults, np.uint8)
         fault, stirred, oldest = state["fault"], state["stirred"], begun - len(self._recent)
         _mark(self._state, self._watched, self._levels, known, verdicts, marks)
-        self._recent = known[-self._kept :]
+        self._recent, self.activity = known[-self._kept :], marks["activity"]
 
         troubled = np.diff(marks["fault"], prepend=fault) != 0
         calmed = np.diff(marks["stirred"], prepend=stirred) < 0
         events: list[Cut | Calm | Trouble] = []
         for n in np.flatnonzero(troubled | calmed | marks["stop"]).tolist():
-            fault, _, start, stop = marks[n].item()
+            _, fault, _, start, stop = marks[n].item()
             if troubled[n]:
                 events.append(Trouble(Fault(fault), begun + n + 1))
             if stop:
@@ -83,6 +85,21 @@ class Cutter:
             if calmed[n]:
                 events.append(Calm())
         return events
+
+    def closing_pause(self) -> NDArray[np.int16] | None:
+        """Frames at rest that end the movement under way, if any, for a stream that has run out.
+
+        None if the readings were still changing fast: that movement has been broken off.
+        """
+        state = self._state[0]
+        if state["step"] or not state["stirred"]:
+            return self._recent[:0]
+        last = self._recent[-2:, self._watched].astype(np.int64)
+        if state["last"] == state["frames"] - 1 and abs(last[-1] - last[0]).sum() > state["quiet"]:
+            return None
+        rest = self._recent[-1:].copy()
+        rest[:, self._watched] = self._levels >> state["smoothing"]
+        return rest.repeat(state["last"] + state["pause"] + 1 - state["frames"], axis=0)
 
 
 def cut(listening: Listening, frames: ArrayLike) -> dict[range, NDArray[np.int16]]:
@@ -128,7 +145,7 @@ def _mark(
             _slide_window(state, now, activity, mark)
         else:
             _follow_movement(state, now, activity, mark)
-        mark.fault, mark.stirred = state.fault, state.stirred
+        mark.activity, mark.fault, mark.stirred = activity, state.fault, state.stirred
 
 
 @njit(cache=True, nogil=True)

@@ -27,6 +27,10 @@ RATES = tuple(12.5 * 2**rate for rate in range(MAX_RATE + 1))
 USUAL_RATE = 50.0
 #: The readings of the sensors that are built in.
 CHANNELS = {Sensor.ACCELEROMETER: ("x", "y", "z"), Sensor.ULTRASOUND: FEATURE_NAMES}
+#: The frames over which rest may be averaged, by ``Listening.smoothing``.
+SETTLING = tuple(1 << smoothing for smoothing in range(MAX_SMOOTHING + 1))
+#: Sooner, and rest follows a gesture of 50 frames. Later, and one gesture runs into the next.
+_USUAL_SETTLING = 16
 _READING = np.iinfo(np.int16)
 
 
@@ -108,28 +112,37 @@ class Listening:
         )
 
     @classmethod
-    def other(cls, sensor: Sensor, readings: int, loud: int) -> Self:
-        """For the link or the port: any change in any reading is activity."""
+    def other(cls, sensor: Sensor, readings: int, loud: int, settle: int | None = None) -> Self:
+        """For the link or the port: every reading counts, and rest follows in ``settle`` frames."""
         if readings > MAX_READINGS:
             raise DataError(f"a frame has {readings:,} readings; a board takes {MAX_READINGS}")
+        remembered = HISTORY_CODES // readings
+        # A movement lasts until rest has caught up, and all of it must be remembered.
+        smoothing = (settle or min(_USUAL_SETTLING, remembered // 4)).bit_length() - 1
         return cls(
             sensor=sensor,
             watched=tuple(range(readings)),
+            smoothing=smoothing,
             quiet=loud // 2,
             loud=loud,
-            pause=4,
+            # A gesture crosses its own average on the way back, which must not end it.
+            pause=max(SETTLING[smoothing], 4),
             shortest=4,
-            longest=HISTORY_CODES // readings - 1,
+            longest=remembered - 1,
             limit=_READING.max,
         )
 
     @classmethod
     def fit(cls, sensor: Sensor, recordings: Sequence[ArrayLike]) -> Self:
-        """The same, with thresholds and lengths that let these gestures through."""
+        """The same, with thresholds and lengths that let these gestures through.
+
+        Rest is the frame before, so that a movement ends where its recording does.
+        """
         gestures = [whole_readings(recording).astype(np.int64) for recording in recordings]
         peaks = [abs(np.diff(gesture, axis=0)).sum(axis=1).max(initial=0) for gesture in gestures]
         lengths = [len(gesture) for gesture in gestures]
-        base = cls.other(sensor, gestures[0].shape[1], int(np.quantile(peaks, 0.05)) // 2)
+        loud = int(np.quantile(peaks, 0.05)) // 2
+        base = cls.other(sensor, gestures[0].shape[1], loud, settle=1)
         return replace(
             base,
             pause=max(int(np.median(lengths)) // 4, 2),
@@ -160,6 +173,9 @@ class Listening:
         source = f"the {self.sensor.name.lower()}"
         if self.sensor == Sensor.ACCELEROMETER:
             source += f" at {RATES[self.rate]:g} Hz"
+        if self.sensor not in CHANNELS:
+            settle = SETTLING[self.smoothing]
+            source += " with --from-zero" if self.absolute else f" with --settle {settle}"
         if self.step:
             return f"{source}, in windows of {self.longest} frames, one every {self.step}"
         return (

@@ -25,6 +25,8 @@ class Takes:
     recordings: list[NDArray[Any]] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     people: list[str] = field(default_factory=list)
+    #: The readings' names, for a sensor that is not built in.
+    channels: list[str] | None = None
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -33,14 +35,17 @@ class Takes:
         listening = saved_listening(path)
         if listening is None or data.y is None or data.subjects is None:
             raise DataError(f"{path} was not made by `woodlot record`: choose another name")
-        return cls(listening, list(data.X), data.y.tolist(), data.subjects.tolist())
+        return cls(listening, list(data.X), data.y.tolist(), data.subjects.tolist(), data.channels)
 
     def add_to(self, path: Path) -> None:
         """Save these after whatever the file holds by now."""
         held = self.load(path) if path.exists() else Takes(self.listening)
         held.check_settings(self.listening, path)
         recordings, labels = held.recordings + self.recordings, held.labels + self.labels
-        Takes(self.listening, recordings, labels, held.people + self.people).save(path)
+        channels = held.channels or self.channels
+        if self.channels not in (None, channels):
+            raise DataError(f"{path} has been given other columns meanwhile: try again")
+        Takes(self.listening, recordings, labels, held.people + self.people, channels).save(path)
 
     def check_settings(self, listening: Listening, path: Path) -> None:
         """Raise unless recordings that are cut in this way may join these."""
@@ -58,7 +63,7 @@ class Takes:
             "subject": self.people,
             _KEY: np.frombuffer(self.listening.to_bytes(), np.uint8),
         }
-        if names := CHANNELS.get(self.listening.sensor):
+        if names := CHANNELS.get(self.listening.sensor, self.channels):
             arrays["channel_names"] = names
         np.savez(file := io.BytesIO(), **arrays)
         write_whole(path, file.getvalue())
