@@ -14,8 +14,8 @@ from woodlot_hw.progress import progress
 from ..device.translator import Translator
 from ..errors import Error, ModelError
 from ..export import bundle, smallest_core
+from ..export.folder import write_export
 from ..export.stimulus import made_up_codes
-from ..files import write_whole
 from ..image import Image
 from ..image.capacity import check_engine_suffices
 from .output import add_json_option, report
@@ -73,10 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
         if image and max(map(len, image.lanes)) <= MAX_LANE_WORDS:
             raise ModelError(f"{error}. Add --smallest to size the core to the model") from None
         raise
-    for name, content in files.items():
-        path = arguments.output / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, content)
+    # A core alone goes with whatever model is there.
+    write_export(arguments.output, files, keep_others=image is None)
 
     figures = {"folder": str(arguments.output), "files": list(files), **asdict(config)}
     lines = {

@@ -3,6 +3,7 @@ import json
 import re
 import sys
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from woodlot.device.interpreter import Interpreter
 from woodlot.device.translator import Translator
 from woodlot.export import load_words, smallest_core
 from woodlot.export.c_sources import c_sources
+from woodlot.export.folder import write_export
 from woodlot.image.capacity import shortfalls
 from woodlot_hw.errors import ToolError
 from woodlot_hw.forest.ports import Schedule
@@ -159,3 +161,42 @@ def test_an_impossible_export_is_refused_and_writes_nothing(
     assert export(gestures[0], tmp_path, *options) == 1
     assert re.search(message, capsys.readouterr().err)
     assert [path.name for path in tmp_path.iterdir()] == ["m.wlot"]
+
+
+def contents(folder):
+    paths = folder.rglob("*")
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in paths}
+
+
+def test_a_used_folder_ends_up_as_a_new_one_would_but_for_the_users_files(
+    wine, gestures, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sys.modules["woodlot.export.bundle"], "core_verilog", repr)  # It is slow.
+    used, new = tmp_path / "used", tmp_path / "new"
+    for folder in (used, new):
+        folder.mkdir()
+        (folder / "main.c").write_text("mine")
+    assert export(wine[1], used, "--smallest") == 0
+    assert main(["export", "-o", str(used)]) == 0
+    assert {"ranks.c", "format/ranks.h"} < set(contents(used))
+    assert export(gestures[0], used) == export(gestures[0], new) == 0
+    assert contents(used) == contents(new)
+    assert (used / "main.c").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["kept.c", "dropped.c", "added.c"])
+def test_a_file_that_the_user_wrote_or_edited_is_neither_replaced_nor_removed(name, tmp_path):
+    write_export(tmp_path, {"kept.c": b"1", "dropped.c": b"1"}, keep_others=False)
+    (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(woodlot.Error, match=f"{name} is in the way"):
+        write_export(tmp_path, {"kept.c": b"2", "added.c": b"2"}, keep_others=False)
+    assert contents(tmp_path) == before
+
+
+def test_a_damaged_record_removes_nothing_outside_the_folder(tmp_path):
+    (tmp_path / "core").mkdir()
+    (tmp_path / "mine").write_bytes(b"")
+    (tmp_path / "core/.woodlot-export").write_text(f"{sha256().hexdigest()}  ../mine\nnonsense\n")
+    write_export(tmp_path / "core", {"a.c": b""}, keep_others=False)
+    assert (tmp_path / "mine").exists()
