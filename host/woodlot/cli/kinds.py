@@ -13,6 +13,7 @@ from woodlot_hw.boards import BOARDS
 from ..compiler.methods import compile_method
 from ..data import Dataset
 from ..errors import DataError, Error, ModelError
+from ..features.limbs import fault_in_angles
 from ..features.rows import with_names
 from ..image.capacity import shortfalls
 from ..learn import DeepForestClassifier, PathNodeForestRegressor, PoseSVM
@@ -49,6 +50,8 @@ def train_kind(arguments: argparse.Namespace) -> None:
     model = _model(arguments)
     if isinstance(model, PoseSVM):
         data = frames_as_rows(read_data(arguments))
+        if fault := fault_in_angles(np.asarray(data.X)):
+            raise DataError(fault)
     else:
         data = read_data(arguments, "rows")
     if data.y is None:

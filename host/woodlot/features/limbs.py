@@ -26,6 +26,8 @@ _SKELETONS = {20: _KINECT, 25: _KINECT, 33: _MEDIAPIPE}
 _KNOWN_SKELETONS = "x, y, z of 20 or 25 joints (Kinect) or of 33 (MediaPipe)"
 #: Shorter than this share of the torso, a bone has no direction.
 _NO_LENGTH = 1e-6
+#: The greatest latitude and longitude, with room for having been rounded to one decimal.
+_GREATEST_ANGLES = np.array([np.pi / 2, 2 * np.pi]) + 0.05
 
 
 def flattened(X: Any) -> Any:
@@ -63,6 +65,27 @@ def directions(rows: Floats) -> Floats:
     return _from_joints(rows.reshape(len(rows), width // 3, 3)[:, np.array(_SKELETONS[width // 3])])
 
 
+def fault_in_angles(rows: Floats) -> str | None:
+    """Why rows that ``directions`` takes for angles cannot be any, if that is so."""
+    width = rows.shape[1]
+    if width > 2 * LIMBS:
+        return None
+    if width % 2:
+        return (
+            f"a pose has {width} values, which cannot be pairs of latitude and longitude: give"
+            f" two angles for each of up to 9 limbs, or {_KNOWN_SKELETONS}"
+        )
+    beyond = np.argwhere(np.abs(rows) > np.resize(_GREATEST_ANGLES, width))
+    if not len(beyond):
+        return None
+    pose, column = beyond[0]
+    angle = ("latitude (-pi/2 to pi/2)", "longitude (-2 pi to 2 pi)")[column % 2]
+    return (
+        f"value {column} of pose {pose} is {rows[pose, column]:g}, which is no {angle}: a row of"
+        f" {width} values is read as angles in radians, so convert any degrees"
+    )
+
+
 def to_codes(limbs: Floats) -> NDArray[np.uint16]:
     """The (poses, 27) codes of directions."""
     codes = np.nan_to_num(np.rint(limbs * LIMB_RADIUS) + LIMB_RADIUS, nan=MISSING)
@@ -78,7 +101,11 @@ class Limbs:
     def encode(self, X: Any, names: Sequence[str] | None = None) -> NDArray[np.uint16]:
         """The codes of an array or a data frame of poses."""
         rows = as_floats(flattened(X), Conventions(), width=self.width, names=names, single=False)
-        return to_codes(directions(rows.astype(np.float64)))
+        rows = rows.astype(np.float64)
+        limbs = directions(rows)
+        if fault := fault_in_angles(rows):
+            raise DataError(fault)
+        return to_codes(limbs)
 
 
 def _from_angles(rows: Floats) -> Floats:

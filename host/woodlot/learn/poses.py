@@ -1,5 +1,6 @@
 """``PoseSVM``."""
 
+import warnings
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -15,7 +16,7 @@ from woodlot_hw.format.methods import LIMB_RADIUS
 from woodlot_hw.progress import progress
 
 from ..errors import DataError
-from ..features.limbs import directions, flattened
+from ..features.limbs import directions, fault_in_angles, flattened
 from .checks import encode_labels
 from .geodesic import Floats, least_eigenvalue, squared_distances
 
@@ -31,6 +32,8 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
 
     A pose is x, y, z of 20 or 25 joints (Kinect) or of 33 (MediaPipe), with y vertical. A row of
     at most 18 values is taken as limbs already: latitude and longitude of each, in radians.
+    scikit-learn requires that any small table can be fitted, so one that cannot be such angles
+    gets a warning here, and is refused when the model is compiled.
 
     A joint that is NaN or (0, 0, 0) is missing. Its limbs take their class's mean direction in
     training; in prediction they are left out, and the others count for correspondingly more.
@@ -55,6 +58,8 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
         (vectors, 9, 3) directions, and the SVMs' (classes - 1, vectors) coefficients and biases.
     sigma_, least_eigenvalue_
         The width in use, and the least eigenvalue of the Gram matrix before any shift.
+    angle_fault_
+        Why the training rows cannot have been angles, or None.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -91,6 +96,9 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
         self.classes_, labels = encode_labels(y, len(y))
         # Support vectors are stored as codes. Learning from those leaves nothing to round later.
         limbs = np.rint(_filled(directions(X), labels) * LIMB_RADIUS) / LIMB_RADIUS
+        self.angle_fault_ = fault_in_angles(X)
+        if self.angle_fault_:
+            warnings.warn(f"these are not poses: {self.angle_fault_}", stacklevel=3)
         with progress("Training the SVMs"):
             gram = squared_distances(limbs, limbs)
             scale = np.sqrt(gram.mean() / 4) or 1
@@ -107,7 +115,10 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
         """(poses, classes - 1): each SVM's decision value. The first above zero names the class."""
         check_is_fitted(self, "dual_coef_")
         form = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "reset": False}
-        limbs = directions(validate_data(self, flattened(X), **form))
+        X = validate_data(self, flattened(X), **form)
+        limbs = directions(X)
+        if not self.angle_fault_ and (fault := fault_in_angles(X)):
+            raise DataError(fault)
         values = [
             self._to_kernel(squared_distances(part, self.support_vectors_)) @ self.dual_coef_.T
             for part in np.split(limbs, range(_BATCH, len(limbs), _BATCH))

@@ -62,3 +62,12 @@ def test_commands_without_firmware_refuse_a_method(folder, capsys, line):
     woodlot.compile(woodlot.PoseSVM().fit(*skeletons(24))).save("m.wlot")
     assert main(line.split()) == 1
     assert "firmware" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [("costs.csv --label cost", "5 values, which cannot be pairs"), ("iris.npz", "in radians")],
+)
+def test_a_table_that_holds_no_poses_trains_no_pose_svm(folder, capsys, data, cause):
+    assert main(f"train {data} -o m.wlot --kind pose-svm".split()) == 1
+    assert cause in capsys.readouterr().err

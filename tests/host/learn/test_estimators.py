@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 import woodlot
 
 
+@pytest.mark.filterwarnings("ignore:these are not poses")
 @pytest.mark.parametrize(
     ("model", "refused"),
     [

@@ -25,6 +25,7 @@ def great_circles(one, other):
     return sum(haversine_distances(a, b) ** 2 for a, b in zip(one, other, strict=True))
 
 
+@pytest.mark.filterwarnings("ignore:these are not poses")
 def test_it_passes_scikit_learns_checks():
     check_estimator(PoseSVM(), on_skip=None)
 
@@ -87,7 +88,7 @@ def test_each_link_of_the_chain_is_an_svm_against_the_classes_that_follow():
 
 def test_the_most_distinct_class_goes_first():
     labels = np.arange(60) % 3
-    angles = np.random.default_rng(0).normal(np.array([0, 1.2, 0.1])[labels, None], 0.1)
+    angles = np.random.default_rng(0).normal(np.outer([0, 1.2, 0.1], [1, 0])[labels], 0.1)
     assert PoseSVM().fit(angles, labels).order_[0] == 1
 
 
@@ -138,3 +139,33 @@ def test_a_width_that_a_device_cannot_follow_is_refused_with_widths_that_it_can(
         with woodlot.connect("golden") as device:
             device.load(woodlot.compile(model))
             assert (device.predict(X) == model.predict(X)).all()
+
+
+ANGLES = np.random.default_rng(0).uniform(
+    [-np.pi / 2, -np.pi] * 2, [np.pi / 2, np.pi] * 2, (120, 4)
+)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (np.degrees(ANGLES), "no latitude .* degrees"),
+        (ANGLES * [1, 1, 1, 60], "value 3 of pose .* no longitude"),
+        (ANGLES[:, ::-1], "no latitude"),
+        (ANGLES[:, :3], "cannot be pairs"),
+    ],
+)
+def test_what_cannot_be_angles_is_fitted_with_a_warning_and_never_compiled(rows, cause):
+    with pytest.warns(UserWarning, match=cause):
+        model = PoseSVM().fit(rows, Y)
+    with pytest.raises(woodlot.ModelError, match=cause):
+        woodlot.compile(model)
+
+
+def test_a_model_of_radians_takes_rounded_and_missing_angles_but_not_degrees():
+    model, device = PoseSVM().fit(ANGLES, Y), woodlot.connect("golden")
+    device.load(woodlot.compile(model))
+    for predictor in (model, device):
+        assert len(predictor.predict([[1.6, 6.3, np.nan, np.nan]])) == 1
+        with pytest.raises(woodlot.DataError, match="convert any degrees"):
+            predictor.predict(np.degrees(ANGLES))

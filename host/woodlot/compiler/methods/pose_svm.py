@@ -52,6 +52,8 @@ _NO_TREES = Forest(
 
 def compile_pose_svm(model: PoseSVM) -> Image:
     """The support vectors are exact; the pose, the kernel and the coefficients are rounded."""
+    if model.angle_fault_:
+        raise ModelError(f"this PoseSVM was not trained on poses: {model.angle_fault_}")
     classes = len(model.classes_)
     check_size(classes, 0)
     if not _NARROWEST <= model.sigma_ <= _WIDEST:
