@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from woodlot_hw.format import gestures
-from woodlot_hw.format.cascades import MAX_WINDOW, STAGE_BITS, Shape, Table
+from woodlot_hw.format.cascades import MAX_WINDOW, STAGE_BITS, Detail, Shape, Table
 from woodlot_hw.format.gestures import Alignment, GestureColumn, Summary, View
 from woodlot_hw.format.image import Group, Needs, Section
 from woodlot_hw.format.nodes import (
@@ -28,10 +28,14 @@ from woodlot_hw.format.records import pick, unpack
 from ..errors import ImageError
 from .about import fault_in
 from .cascades import aperture, fit_within, is_cascade, table
+from .paths import Paths
 from .words import is_jump, is_split, steps
 
 if TYPE_CHECKING:
     from .container import Image
+
+#: The splits whose far side is a vote.
+_FOLDING = (Kind.STEM, Kind.FORK)
 
 
 def check_contents(image: "Image") -> None:
@@ -96,7 +100,7 @@ def _check_links(image: "Image") -> None:
 def _check_outputs(image: "Image") -> None:
     nodes, outputs = image.nodes, image.outline.outputs
     kinds = pick(Split, "kind", nodes)
-    votes = pick(Split, "link", nodes[(kinds == Kind.STEM) | (kinds == Kind.FORK)])
+    votes = pick(Split, "link", nodes[np.isin(kinds, _FOLDING)])
     leaves = nodes[(kinds == Kind.PLAIN) & ~is_jump(nodes)]
     require(pick(Vote, "output", votes) < outputs, "a vote goes to no output")
     require(pick(Leaf, "output", leaves) < outputs, "a leaf adds to no output")
@@ -148,6 +152,22 @@ def _check_cascade(image: "Image") -> None:
     for number, lane in enumerate(image.lanes):
         columns = pick(Split, "column", lane[is_split(lane)])
         require((columns < len(shapes)) & (columns % LANES == number), "a split has no feature")
+    _check_goals(image, pick(Group, "first", groups), counts)
+
+
+def _check_goals(image: "Image", firsts: Any, counts: Any) -> None:
+    """A detector passes a window at a stage's goal, so the ceiling must then be out of reach."""
+    nodes, kinds = image.nodes, pick(Split, "kind", image.nodes)
+    columns = pick(Split, "column", nodes) * is_split(nodes)
+    folded = pick(Detail, "loss", table(image, Table.DETAILS))[columns]
+    leaves = pick(Leaf, "value", nodes) * ((kinds == Kind.PLAIN) & ~is_jump(nodes))
+    # What each side of a word loses or gains. No walk can then lose more than its tree's most,
+    # less what it has gained.
+    stakes = [leaves + folded * (kinds == Kind.FORK), folded * np.isin(kinds, _FOLDING)]
+    trees = Paths(image).longest(stakes, at_ends=stakes)[: counts.sum()]
+    stages, goals = np.add.reduceat(trees, firsts), table(image, Table.GOALS)
+    require((stages | goals) >> STAGE_BITS == 0, "a stage's losses or its goal are too high")
+    require(stages - goals < image.words(Section.CEILINGS), "a stage's goal is too low")
 
 
 def _check_about(image: "Image") -> None:

@@ -1,16 +1,20 @@
 """The longest way through each tree of an image."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .container import Image
 from .words import steps
+
+if TYPE_CHECKING:
+    from .container import Image
 
 
 class Paths:
     """An image's words as a graph. It is searched level by level, so that NumPy is enough."""
 
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: "Image") -> None:
         words = len(image.nodes)
         #: (2, words): how far on the near and the far successor are, or zero.
         self.steps = np.array(steps(image.nodes))
@@ -28,9 +32,12 @@ class Paths:
             parents[reached] -= counts
             level = reached[parents[reached] == 0]
 
-    def longest(self, costs: ArrayLike) -> NDArray[np.int64]:
-        """Per tree, the most that a walk from its directory entry can cost, given each step's."""
-        step_costs = np.where(self.steps, costs, 0)
+    def longest(self, costs: ArrayLike, at_ends: ArrayLike = 0) -> NDArray[np.int64]:
+        """Per tree, the most that a walk from its directory entry can cost, given each step's.
+
+        A side of a word on which the tree ends is no step, and costs ``at_ends``.
+        """
+        step_costs = np.where(self.steps, costs, at_ends)
         onward = np.zeros(self.steps.shape[1] + 1, np.int64)
         for level in reversed(self._levels):
             ways = step_costs.take(level, axis=1) + onward[self._successors.take(level, axis=1)]

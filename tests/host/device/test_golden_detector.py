@@ -10,7 +10,7 @@ from PIL import Image
 import woodlot
 from woodlot.data.cascade_xml import to_xml
 from woodlot.image import assemble
-from woodlot_hw.format.cascades import Shape, Table
+from woodlot_hw.format.cascades import STAGE_BITS, Detail, Shape, Table
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.records import join
 
@@ -85,10 +85,21 @@ def test_a_cascade_does_not_predict():
             device.predict([[0.0]])
 
 
-def test_an_image_whose_feature_leaves_the_window_is_refused():
-    image = compiled("eye")
+@pytest.mark.parametrize(
+    ("which", "change", "cause"),
+    [
+        (Table.SHAPES, lambda shape: shape | join(Shape, y=63), "leaves the window"),
+        (Table.GOALS, lambda goal: goal - 1, "goal is too low"),
+        (Table.GOALS, lambda goal: goal + (1 << STAGE_BITS), "too high"),
+        (Section.CEILINGS, lambda ceiling: ceiling - 1, "goal is too low"),
+        (Table.DETAILS, lambda detail: detail | join(Detail, loss=-1), "goal is too low"),
+    ],
+)
+@pytest.mark.parametrize("name", ["eye", "frontalface_alt2"])
+def test_an_image_that_a_detector_would_read_differently_is_refused(name, which, change, cause):
+    image = compiled(name)
     tables = {Section(number): image.words(Section(number)) for number in range(Section.NODES + 1)}
-    tables[Section(Table.SHAPES)][5] |= join(Shape, y=63)
+    tables[Section(which)][5] = change(tables[Section(which)][5])
     facts = {name: image.header[name] for name in ("needs", "inputs", "outputs", "trees")}
-    with pytest.raises(woodlot.ImageError, match="leaves the window"):
+    with pytest.raises(woodlot.ImageError, match=cause):
         assemble(tables, {Section.ABOUT: image.section(Section.ABOUT)}, **facts)

@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+from campaigns.mutations import sealed, with_section
 from poses import skeletons
 from sklearn.datasets import load_digits, make_friedman1
 
@@ -13,8 +14,12 @@ import woodlot
 from woodlot.device.estimate import estimate
 from woodlot.device.methods import twin_of
 from woodlot.device.translator import Translator
+from woodlot.image.words import is_split
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
+from woodlot_hw.format.methods import POWERS, DeepPlan, Layer
+from woodlot_hw.format.nodes import WORD_BYTES, Split
+from woodlot_hw.format.records import join, size_of
 
 
 def path_nodes(**settings):
@@ -133,6 +138,52 @@ def test_a_plan_that_is_cut_short_is_refused_by_both(soc, name):
     soc.load(woodlot.Image(raw))
     with pytest.raises(woodlot.DeviceError, match="malformed"):
         soc.predict(X[:1])
+
+
+def test_codes_beyond_a_byte_give_a_deep_forest_the_same_scores_on_both(soc):
+    _, image, _ = case("scanning deep forest")
+    codes = np.random.default_rng(0).integers(1 << 16, size=(2, 64), dtype=np.uint16)
+    soc.load(image)
+    found, expected = (d._infer(codes, Schedule.ALL, True) for d in (soc, golden(image)))
+    np.testing.assert_array_equal(found.scores, expected.scores)
+
+
+@functools.cache
+def one_layer():
+    return woodlot.compile(deep_forest(1)[0])
+
+
+def patched(image, section, offset, content):
+    old = image.section(section)
+    new = old[:offset] + content + old[offset + len(content) :]
+    return woodlot.Image(sealed(with_section(bytes(image), section, new)))
+
+
+LAYER = size_of(DeepPlan) + 2 * POWERS
+
+
+@pytest.mark.parametrize(
+    ("section", "offset", "content", "cause"),
+    [
+        (Section.METHOD, LAYER - 2, b"\xff\xff", "powers rises"),
+        (Section.METHOD, LAYER + Layer.as_shape()["weights"].offset // 8, b"\xff\xff", "too large"),
+        (Section.METHOD, LAYER + size_of(Layer), struct.pack("<i", 2**31 - 1), "too large"),
+        (Section.BIASES, 0, b"\0\0\1", "too large"),
+    ],
+    ids=["powers", "a forest's weight", "the regression's bias", "a share"],
+)
+def test_a_deep_forest_that_would_overflow_the_firmware_is_refused(section, offset, content, cause):
+    with pytest.raises(woodlot.ImageError, match=cause):
+        golden(patched(one_layer(), section, offset, content))
+
+
+def test_a_first_layer_that_reads_what_no_layer_has_appended_is_refused():
+    image = one_layer()
+    place = is_split(image.nodes).argmax()
+    word = int(image.nodes[place]) & ~join(Split, column=-1) | join(Split, column=64)
+    content = word.to_bytes(WORD_BYTES, "little")
+    with pytest.raises(woodlot.ImageError, match="reads no input"):
+        golden(patched(image, Section.NODES, place * WORD_BYTES, content))
 
 
 def test_raw_floats_are_refused(soc):

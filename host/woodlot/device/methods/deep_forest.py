@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from woodlot_hw.format.image import Section
 from woodlot_hw.format.methods import (
     LAYER_FORESTS,
     LEVELS,
@@ -17,12 +18,19 @@ from woodlot_hw.format.methods import (
     Layer,
     Scan,
 )
+from woodlot_hw.format.nodes import Leaf, PlainColumn, Split, Vote
+from woodlot_hw.format.records import pick
 
 from ...features.levels import Appendix, level_codes
+from ...image.paths import Paths
 from ...image.plans import MAX_LAYERS, PlanReader, regression_records, require
+from ...image.words import is_jump, is_split
 from .base import Codes, Cost, Numbers, Pass, Twin, power
 
 _LEVEL = (1 << SHARE_BITS) // LEVELS
+#: Rounding can take a share past one, but not as far as another level.
+_TOP_SHARE = (1 << SHARE_BITS) + _LEVEL // 2 - 1
+_OVERFLOWS = "its sums are too large for the firmware"
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
 _CODE, _SHARE = 40, 120
 #: Cycles of a regression: for a column, for a class, and for a weight, usually and at most.
@@ -49,6 +57,7 @@ class DeepForest(Twin):
         plan, header, outline = reader.record(DeepPlan), self.image.header, self.image.outline
         self._powers, self._differences = reader.array("<u2", POWERS), bool(plan["differences"])
         require(self._powers[0] > 0, "its table of powers is empty")
+        require(self._powers[1:] <= self._powers[:-1], "its table of powers rises")
         classes, logistic = outline.outputs, bool(plan["logistic"])
         self._scans, columns = [], header.inputs
         for _ in range(plan["scans"]):
@@ -73,8 +82,32 @@ class DeepForest(Twin):
             )
             weights = layer["weights"][: LAYER_FORESTS + logistic].astype(np.int64)
             regression = reader.array(regression_records(width), classes * logistic)
+            reach = np.abs(regression["weights"].astype(np.int64)).sum(axis=1) * TOP_CODE
+            require(reach + np.abs(regression["bias"].astype(np.int64)) < 1 << 31, _OVERFLOWS)
+            require(weights * _TOP_SHARE < 1 << 32, _OVERFLOWS)
             forests = self._groups(layer["forests"])
             self._layers.append(_Layer(forests, weights, regression, int(layer["shift"])))
+        self._check_trees(columns)
+
+    def _check_trees(self, first_width: int) -> None:
+        """The firmware has no room for a share above one, and leaves old codes beyond a pass's."""
+        nodes, paths = self.image.nodes, Paths(self.image)
+        splits = is_split(nodes)
+        leaves = pick(Leaf, "value", nodes) * (~splits & ~is_jump(nodes))
+        votes = pick(Vote, "counts", pick(Split, "link", nodes)) << self.image.outline.unit_shift
+        most = paths.longest([leaves, 0 * leaves], at_ends=[leaves, votes * splits])
+        bias = self.image.words(Section.BIASES).max()
+        narrow = [(scan.windows.shape[1], scan.forests) for scan in self._scans]
+        narrow.append((first_width, self._layers[0].forests))
+        scanning = [scan.forests for scan in self._scans]
+        for forests in scanning + [layer.forests for layer in self._layers]:
+            sound = [bias + most[trees].sum() <= len(trees) * _TOP_SHARE for trees in forests]
+            require(sound, _OVERFLOWS)
+        columns = pick(PlainColumn, "index", pick(Split, "column", nodes))
+        for width, forests in narrow:
+            strays = splits & (columns >= width)
+            found = paths.longest(strays, at_ends=strays)
+            require([not found[trees].any() for trees in forests], "a split reads no input")
 
     def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         scanned = [
