@@ -93,7 +93,8 @@ def someone_waving(desk):
     frames = with_rests(*exercises(0, 3)).frames
     np.save("waving.npy", frames)
     desk.sensors = ["--accelerometer", "waving.npy"]
-    pd.DataFrame(frames * 10, columns=list("xyz")).to_csv("pushes.csv", index=False)
+    push = np.pad(900 * np.sin(np.linspace(0, np.pi, 30)), 50).round()
+    pd.DataFrame({"speed": np.tile(push, 3)}).to_csv("pushes.csv", index=False)
     desk.follow("sh", "woodlot build nexys4")
 
 

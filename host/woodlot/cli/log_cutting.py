@@ -13,6 +13,8 @@ from ..stream.cutter import Cutter
 
 #: A label counts if it is on more than this share of a movement's frames.
 _LABELLED_SHARE = 0.25
+#: At least this share of any log is taken to be rest.
+_RESTING_SHARE = 0.1
 
 
 def with_ending(listening: Listening, frames: NDArray[np.int16]) -> NDArray[np.int16]:
@@ -29,10 +31,14 @@ def with_ending(listening: Listening, frames: NDArray[np.int16]) -> NDArray[np.i
 def activity_in(listening: Listening, frames: NDArray[np.int16]) -> str:
     """What the thresholds have to tell apart, in words."""
     (cutter := Cutter(listening, frames.shape[1])).feed(frames)
-    return (
-        f"its activity is about {np.quantile(cutter.activity, 0.1):,.0f} at rest and peaks at "
-        f"{cutter.activity.max():,}, with --quiet {listening.quiet} and --loud {listening.loud}"
+    rest = np.quantile(cutter.activity, _RESTING_SHARE)
+    words = (
+        f"its activity is about {rest:,.0f} at rest and peaks at {cutter.activity.max():,}, "
+        f"with --quiet {listening.quiet} and --loud {listening.loud}"
     )
+    if 2 * rest > listening.quiet and listening.smoothing and not listening.absolute:
+        words += "; if rest drifts or gestures end in a new pose, lower --settle"
+    return words
 
 
 def named_by(labels: NDArray[np.str_], gestures: Sequence[str]) -> str | None:

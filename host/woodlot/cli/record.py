@@ -149,8 +149,7 @@ def _cut_log(arguments: argparse.Namespace, listening: Listening, log: Log) -> T
     else:
         raise DataError(
             f"{arguments.log} has {len(found)} movements, but --repeats asks for {repeats} of "
-            f"each gesture; {activity_in(listening, log.frames)}. "
-            "Lower --settle or --pause if gestures run together, and raise --pause if they split"
+            f"each gesture, with a --pause between them; {activity_in(listening, log.frames)}"
         )
     takes = Takes(listening, channels=None if listening.sensor in CHANNELS else log.channels)
     for cut, name in named:

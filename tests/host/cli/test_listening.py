@@ -115,7 +115,8 @@ def test_a_log_of_another_sensor_is_cut_and_labelled_in_turn(tmp_path, capsys):
     frames, done = waving()
     np.save("log.npy", frames[:, :2])
     words = ["record", "own.npz", *EXERCISES, "--sensor=link", "--log=log.npy", "--loud=30"]
-    # Each exercise ends in a new pose, which must count as rest at once.
+    assert main(words) == 1
+    assert "end in a new pose, lower --settle" in capsys.readouterr().err
     words.append("--settle=1")
     assert main(words) == 1
     assert "has 3 movements" in capsys.readouterr().err
