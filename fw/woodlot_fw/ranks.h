@@ -10,6 +10,10 @@
 
 #include "format/ranks.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Copy `length` bytes from `offset` within the section. Both are multiples of four. */
 typedef void woodlot_read_fn(void *context, uint32_t offset, void *to, uint32_t length);
 /* Take the row's next code. */
@@ -81,3 +85,7 @@ static inline uint32_t woodlot_rank(const uint32_t *edges, uint32_t count, struc
 static inline bool woodlot_counts_as_missing(const struct rank_table *table, uint32_t rank) {
     return rank == table->missing_rank || (table->paired && rank % 2 == 0);
 }
+
+#ifdef __cplusplus
+}
+#endif

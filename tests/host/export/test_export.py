@@ -104,6 +104,20 @@ def test_the_c_ranks_rows_as_the_host_does_and_keeps_labels_as_text(wine, tmp_pa
     assert list((ctypes.c_uint64 * len(words)).in_dll(library, "woodlot_load")) == words.tolist()
 
 
+def test_cpp_links_with_the_c(wine, tmp_path):
+    compiled(wine[1], tmp_path)
+    (tmp_path / "user.cpp").write_text(
+        '#include "woodlot_model.h"\n#include "ranks.h"\n'
+        "bool go(float *row, uint16_t *codes, woodlot_ranks *ranks) {\n"
+        "    return woodlot_encode(row, codes) && woodlot_ranks_row(ranks, row);\n}\n"
+    )
+    flags = ["-shared", "-fPIC", "-O1", "-fno-exceptions", "user.cpp", "model.so", "-o", "user.so"]
+    run_tool("compile the C++", [sys.executable, "-m", "ziglang", "cc", *flags], folder=tmp_path)
+    names = set((tmp_path / "user.so").read_bytes().split(b"\0"))
+    assert {b"woodlot_encode", b"woodlot_ranks_row"} < names
+    assert not [name for name in names if re.match(rb"_Z\d+woodlot_(encode|ranks_row)", name)]
+
+
 def test_the_c_turns_a_regressors_score_into_its_value_and_refuses_nan(tmp_path):
     X, y = load_diabetes(return_X_y=True)
     model = GradientBoostingRegressor(n_estimators=4, random_state=0).fit(X, y)

@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define WOODLOT_CHECKSUM {{"0x%08x" % checksum}}u
 /* Floats in a {{"frame" if scaling else "row"}}, codes in a sample's packet, and scores in an answer. */
 #define WOODLOT_FEATURES {{features}}
@@ -18,7 +22,8 @@ extern const uint64_t woodlot_load[WOODLOT_LOAD_WORDS];
 extern const char *const woodlot_feature_names[WOODLOT_FEATURES];
 {% endif %}
 {% if labels %}
-/* By the first beat of an answer, the class that it stands for, in UTF-8. */
+/* By the first beat of an answer, the class that it stands for, in UTF-8. A beat that is not below
+ * WOODLOT_OUTPUTS is no class: the sample had the wrong length. */
 extern const char *const woodlot_labels[WOODLOT_OUTPUTS];
 {% endif %}
 
@@ -36,3 +41,7 @@ bool woodlot_encode(const float row[WOODLOT_FEATURES], uint16_t codes[WOODLOT_CO
  * into probabilities or values.{{" Only output 1 counts: it is the second class's." if binary else ""}} */
 double woodlot_margin(uint32_t output, uint64_t score);
 #define WOODLOT_LINK {{link|c_string}}
+
+#ifdef __cplusplus
+}
+#endif
