@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..errors import ModelError
 from ..image import Image
 from ..keywords import checks_keywords
 from .files import is_pickle, unpickle
@@ -24,7 +25,8 @@ def compile(model: Any, *, allow_pickle: bool = False, allow_loose_bound: bool =
         if not is_pickle(path):
             return _compile_file(path, allow_loose_bound)
         model = unpickle(path, allow_pickle=allow_pickle)
-    ours = {cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("woodlot.")}
+    model = _out_of_pipeline(model)
+    ours = _our_classes(model)
     if "GestureForest" in ours:
         from .gestures import compile_gestures
 
@@ -41,6 +43,27 @@ def compile(model: Any, *, allow_pickle: bool = False, allow_loose_bound: bool =
     from .imported import compile_source, describe
 
     return compile_source(describe(model), allow_loose_bound=allow_loose_bound)
+
+
+def _our_classes(model: Any) -> set[str]:
+    return {cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("woodlot.")}
+
+
+def _out_of_pipeline(model: Any) -> Any:
+    """Our own estimator, if a pipeline holds only that. Any other model stays as it is."""
+    if type(model).__module__ != "sklearn.pipeline":
+        return model
+    from .imported.models import steps_of
+
+    *before, last = steps_of(model) or [None]
+    if not _our_classes(last):
+        return model
+    if before:
+        raise ModelError(
+            f"the pipeline has a {type(before[0]).__name__}, and no step can be compiled in front "
+            f"of a {type(last).__name__}: fit that on the values which a device will be given"
+        )
+    return last
 
 
 def _compile_file(path: Path, allow_loose_bound: bool) -> Image:

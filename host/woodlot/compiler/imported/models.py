@@ -60,9 +60,10 @@ def _check_fitted(estimator: Any) -> None:
         raise ModelError(f"{type(estimator).__name__} is not fitted: call fit first") from error
 
 
-def _steps(step: Any) -> list[Any]:
+def steps_of(step: Any) -> list[Any]:
+    """The estimators of a pipeline, and of those nested in it, in order."""
     if hasattr(step, "steps"):
-        return [inner for _, outer in step.steps for inner in _steps(outer)]
+        return [inner for _, outer in step.steps for inner in steps_of(outer)]
     return [] if step is None or isinstance(step, str) else [step]
 
 
@@ -71,7 +72,7 @@ def _describe_pipeline(pipeline: Any) -> Source:
 
     from .scikit import feature_names
 
-    *scalers, model = _steps(pipeline) or [None]
+    *scalers, model = steps_of(pipeline) or [None]
     for scaler in scalers:
         if type(scaler) not in [getattr(preprocessing, name) for name in SCALERS]:
             raise ModelError(

@@ -123,6 +123,14 @@ def test_a_pickle_of_one_of_woodlots_own_estimators_compiles(tmp_path):
     assert woodlot.compile(tmp_path / "model", allow_pickle=True) == woodlot.compile(model)
 
 
+def test_one_of_woodlots_own_estimators_compiles_from_a_pipeline_that_has_no_other_step():
+    model = woodlot.PathNodeForestRegressor(2, k=1, max_depth=2, random_state=0)
+    alone = make_pipeline("passthrough", make_pipeline(model)).fit(X, y)
+    assert woodlot.compile(alone) == woodlot.compile(model)
+    with pytest.raises(woodlot.ModelError, match=r"has a StandardScaler.* PathNodeForestRegressor"):
+        woodlot.compile(make_pipeline(preprocessing.StandardScaler(), model).fit(X, y))
+
+
 def saved(folder):
     REGRESSORS["lightgbm"]().fit(X, y).booster_.save_model(folder / "model.txt")
     for name in ("model.json", "model.ubj"):
