@@ -50,7 +50,8 @@ def train_kind(arguments: argparse.Namespace) -> None:
     model = _model(arguments)
     if isinstance(model, PoseSVM):
         data = frames_as_rows(read_data(arguments))
-        if fault := fault_in_angles(np.asarray(data.X)):
+        rows = np.asarray(data.X)
+        if rows.dtype != object and (fault := fault_in_angles(rows)):
             raise DataError(fault)
     else:
         data = read_data(arguments, "rows")

@@ -4,6 +4,7 @@ Eight are the arms' and legs' bones in the body's own frame. The ninth is the ca
 in that frame, which is the lean of the torso.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,7 @@ _KINECT = (((4, 5, 6), (8, 9, 10)), ((12, 13, 14), (16, 17, 18)))
 _MEDIAPIPE = (((11, 13, 15), (12, 14, 16)), ((23, 25, 27), (24, 26, 28)))
 #: By joint count: arms then legs, left then right, each from the torso outwards.
 _SKELETONS = {20: _KINECT, 25: _KINECT, 33: _MEDIAPIPE}
+_PARTS = (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
 _KNOWN_SKELETONS = "x, y, z of 20 or 25 joints (Kinect) or of 33 (MediaPipe)"
 #: Shorter than this share of the torso, a bone has no direction.
 _NO_LENGTH = 1e-6
@@ -84,6 +86,29 @@ def fault_in_angles(rows: Floats) -> str | None:
         f"value {column} of pose {pose} is {rows[pose, column]:g}, which is no {angle}: a row of"
         f" {width} values is read as angles in radians, so convert any degrees"
     )
+
+
+def check_joint_order(names: Sequence[str]) -> None:
+    """Refuse a skeleton's columns if their names show that they are not in its order."""
+    skeleton = _SKELETONS.get(len(names) // 3)
+    if skeleton is None or len(names) % 3:
+        return
+    advice = (
+        "columns are read by position, as x, y, z of each joint in the order of "
+        f"{'MediaPipe' if skeleton is _MEDIAPIPE else 'Kinect'}"
+    )
+    axes = [re.findall(r"(?<![a-z])[xyz](?![a-z])|(?<![A-Z])[XYZ]$", name) for name in names]
+    if all(len(axis) == 1 for axis in axes) and axes != axes[:3] * (len(names) // 3):
+        raise DataError(f"the columns begin {', '.join(names[:4])}, but {advice}")
+    numbers = [list(map(int, re.findall(r"\d+", name))) for name in names]
+    if all(numbers) and numbers != sorted(numbers) and list(names) == sorted(names):
+        raise DataError(f"the columns are sorted as text, which puts 10 before 2, but {advice}")
+    parts = np.repeat(_PARTS, 2, axis=0).ravel()
+    if all(part in " ".join(names).lower() for part in parts):
+        for part, joint in zip(parts, np.ravel(skeleton).tolist(), strict=True):
+            if part not in names[3 * joint].lower():
+                found = names[3 * joint]
+                raise DataError(f"joint {joint} is {found!r}, which is no {part}: {advice}")
 
 
 def to_codes(limbs: Floats) -> NDArray[np.uint16]:

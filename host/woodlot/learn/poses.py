@@ -16,7 +16,7 @@ from woodlot_hw.format.methods import LIMB_RADIUS
 from woodlot_hw.progress import progress
 
 from ..errors import DataError
-from ..features.limbs import directions, fault_in_angles, flattened
+from ..features.limbs import check_joint_order, directions, fault_in_angles, flattened
 from .checks import encode_labels
 from .geodesic import Floats, least_eigenvalue, squared_distances
 
@@ -88,6 +88,7 @@ class PoseSVM(ClassifierMixin, BaseEstimator):
         form = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_samples": 2}
         X, y = validate_data(self, flattened(X), y, **form)
         check_classification_targets(y)
+        check_joint_order(list(getattr(self, "feature_names_in_", [])))
         if len(X) > MAX_POSES:
             raise DataError(
                 f"there are {len(X):,} poses, and the limit is {MAX_POSES:,}: take every"

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,8 +67,13 @@ def test_commands_without_firmware_refuse_a_method(folder, capsys, line):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [("costs.csv --label cost", "5 values, which cannot be pairs"), ("iris.npz", "in radians")],
+    [
+        ("costs.csv --label cost", "5 values, which cannot be pairs"),
+        ("iris.npz", "in radians"),
+        ("soils.csv", "clay"),
+    ],
 )
 def test_a_table_that_holds_no_poses_trains_no_pose_svm(folder, capsys, data, cause):
+    Path("soils.csv").write_text("soil,depth,label\n" + "clay,1,wet\nloam,0,dry\n" * 2)
     assert main(f"train {data} -o m.wlot --kind pose-svm".split()) == 1
     assert cause in capsys.readouterr().err

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from poses import skeletons
 from scipy.spatial.transform import Rotation
@@ -169,3 +170,30 @@ def test_a_model_of_radians_takes_rounded_and_missing_angles_but_not_degrees():
         assert len(predictor.predict([[1.6, 6.3, np.nan, np.nan]])) == 1
         with pytest.raises(woodlot.DataError, match="convert any degrees"):
             predictor.predict(np.degrees(ANGLES))
+
+
+KINECT = [
+    "HipCenter", "Spine", "ShoulderCenter", "Head",
+    *(part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist", "Hand")),
+    *(part + side for side in ("Left", "Right") for part in ("Hip", "Knee", "Ankle", "Foot")),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("{name}_{axis}", "joint 4 is 'FootLeft_x', which is no shoulder"),
+        ("{axis}{number}", "begin x0, x1, x10"),
+        ("joint{number}.{axis}", "sorted as text"),
+    ],
+)
+def test_named_joints_are_taken_in_the_trackers_order_and_refused_in_the_alphabets(pattern, cause):
+    names = [
+        pattern.format(name=name, number=number, axis=axis)
+        for number, name in enumerate(KINECT)
+        for axis in "xyz"
+    ]
+    frame = pd.DataFrame(X.reshape(len(X), -1), columns=names)
+    assert PoseSVM().fit(frame, Y).score(frame, Y) > 0.9
+    with pytest.raises(woodlot.DataError, match=cause):
+        PoseSVM().fit(frame[sorted(names)], Y)
