@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..data import Dataset, read
+from ..data.names import as_names
 
 _NAME = {"metavar": "COLUMN"}
 _NAMES = {"metavar": "A,B,..."}
@@ -18,11 +19,15 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "frame": ("the frame number of a log with several points a frame", _NAME),
     "columns": ("use just these columns", _NAMES),
     "ignore": ("leave these columns out", _NAMES),
+    "categories": ("keep these columns as text, as they are written", _NAMES),
     "encoding": ("the text's encoding, if not UTF-8", {"metavar": "NAME"}),
     "separator": ("one character, 'tab' or 'space'", {"metavar": "C"}),
     "decimal": ("the decimal mark", {"choices": [".", ","], "metavar": ".|,"}),
     "header": ("the line that names the columns, or 0 if none does", _COUNT),
-    "blank_lines": ("whether blank lines end recordings", {"choices": ["split", "ignore"]}),
+    "blank_lines": (
+        "end recordings at blank lines, or skip them",
+        {"choices": ["split", "ignore"]},
+    ),
     "cut": ("cut long logs into their bursts of movement", {"action": "store_true"}),
     "window": ("cut into recordings of N frames; with --cut, one around each burst", _COUNT),
     "step": ("start a window every N frames", _COUNT),
@@ -58,8 +63,25 @@ def read_data(
 
     How it was read goes to standard error.
     """
-    options = {name: getattr(arguments, f"data_{name}") for name in _OPTIONS}
-    data = read(arguments.data, kind=kind, features=features, **options)
-    for note in data.notes:
-        print(note, file=sys.stderr)
+    data = read_quietly(arguments, kind=kind, features=features)
+    print_notes(data.notes)
     return data
+
+
+def read_quietly(arguments: argparse.Namespace, **defaults: Any) -> Dataset:
+    """Read DATA, with ``defaults`` for the options that the user did not give.
+
+    The user's ``categories`` add to the default ones.
+    """
+    options = {name: getattr(arguments, f"data_{name}") for name in _OPTIONS}
+    given = {name: value for name, value in options.items() if value is not None}
+    if "categories" in given:
+        own = as_names(given["categories"], "categories")
+        given["categories"] = [*defaults.get("categories", ()), *own]
+    return read(arguments.data, **defaults | given)
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    """Say on standard error how DATA was read."""
+    for note in notes:
+        print(note, file=sys.stderr)

@@ -5,6 +5,7 @@ import csv
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,12 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(each | {"lines": data.lines.tolist()} | figures))
         return
     columns = result.predictions.reshape(len(data), -1).T.tolist()
+    rows: Iterable[Any]
     rows = zip(files, *columns, strict=True) if files else zip(*columns, strict=True)
+    if data.skipped is not None and data.skipped.any() and arguments.data_blank_lines != "ignore":
+        # An empty line for each line that held no row keeps the answers beside their rows.
+        above = zip(data.skipped.tolist(), rows, strict=True)
+        rows = (line for skipped, row in above for line in (*[()] * skipped, row))
     csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     sys.stdout.flush()
     print(_summary(image, data, figures), file=sys.stderr)

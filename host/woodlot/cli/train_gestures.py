@@ -9,6 +9,7 @@ from ..compiler.budget import fit_within
 from ..compiler.gestures import compile_gestures
 from ..data import Dataset
 from ..data.names import listing, match
+from ..data.plain_tables import refuse_plain_table
 from ..errors import DataError, Error
 from ..files import write_whole
 from ..image import Image
@@ -31,6 +32,7 @@ def train_gestures(arguments: argparse.Namespace) -> None:
             "the recordings have no labels: give a folder or a file for each of two or more "
             "gestures, or name the labels' column with --label"
         )
+    refuse_plain_table(data)
     plan = plan_evaluation(
         data.y,
         data.subjects,

@@ -33,7 +33,8 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     notes: list[str] = []
     try:
         sources = find_sources(roots, notes)
-        lone = len(roots) == 1 and roots[0].is_file() and given.keys() <= {"kind", "features"}
+        plain = given.keys() <= {"kind", "features", "categories", "blank_lines"}
+        lone = plain and len(roots) == 1 and roots[0].is_file()
         if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:
             return read_arrays(roots[0], settings.kind).select(settings.features)
         from .formats import read_table  # These import pandas, which is slow to load.
@@ -43,7 +44,11 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     except OSError as error:
         raise DataError(f"cannot read {error.filename or roots[0]}: {error.strerror}") from error
     table.notes.extend(notes)
-    return to_dataset(table, sources, settings).select(settings.features)
+    data = to_dataset(table, sources, settings).select(settings.features)
+    if data.kind == "rows" and data.y is None and table.blanks.any() and not settings.blank_lines:
+        # Rows with no labels are there to be answered, and each must keep its place.
+        return read(roots, **given | {"kind": "rows", "blank_lines": "keep"})
+    return data
 
 
 def _roots(given: Any) -> list[Path]:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..features.spellings import MISSING
 from .names import label_key
 
-#: Missing anywhere; and missing only among numbers, since elsewhere they may be categories.
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "<NA>", "NULL", "null"})
+#: Missing among numbers. In a column of text, the last three may be categories.
 NO_NUMBER = MISSING | {"None", "na", "?"}
 
 _TRUTHS = {"true": "1", "false": "0"}

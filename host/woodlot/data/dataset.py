@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from ..features.rows import with_names
 from .named import with_channels
 from .names import as_names, listing, match
 
@@ -34,6 +35,8 @@ class Dataset:
     aside: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     #: The one of them that ``y`` came from.
     label: str | None = None
+    #: For each row of a plain table, how many lines just above it held no row.
+    skipped: NDArray[Any] | None = None
 
     def __post_init__(self) -> None:
         if self.channels and isinstance(self.X, list):
@@ -114,7 +117,7 @@ def side_by_side(columns: Sequence[NDArray[Any]], names: Sequence[str]) -> Any:
         return np.column_stack(columns)
     import pandas as pd  # Slow to import, and arrays never need it.
 
-    return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    return with_names(pd.DataFrame(dict(zip(names, columns, strict=True))), names)
 
 
 def _columns(table: Any) -> list[NDArray[Any]]:

@@ -13,7 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .cells import MISSING
+from ..features.spellings import MISSING
+from .categories import category_columns
 from .dialect import Dialect, Opening, sniff
 from .names import key
 from .numbers import with_numbers
@@ -83,10 +84,11 @@ def _read_body(path: Path, options: Options, previous: Opening | None) -> tuple[
 
     # A sketch that is reset prints its header again, which parts recordings as a blank line does.
     blank = np.array([line == opening.header or is_blank(line) for line in lines], bool)
-    kept = ~blank
-    for n in np.flatnonzero(kept & ((np.array(widths) != width) | (width == 1))):
+    kept, keeps_rows = ~blank, options.blank_lines == "keep"
+    # In a lone column, "#N/A" or "#1" cannot be told from a comment.
+    for n in np.flatnonzero(kept & ((np.array(widths) != width) | (width == 1 and not keeps_rows))):
         if is_comment(lines[n]):
-            kept[n] = False
+            kept[n], blank[n] = False, keeps_rows
         else:
             lines[n] = _to_width(lines[n], opening.dialect, f"{path}, line {numbers[n]}")
     if not kept.any():
@@ -95,6 +97,11 @@ def _read_body(path: Path, options: Options, previous: Opening | None) -> tuple[
     total = _TOTAL.match(lines[last])
     if total and last and not any(line.startswith(total[0]) for line in lines[:last]):
         raise DataError(f"{path}, line {numbers[last]}: a row of totals is no sample; remove it")
+    if keeps_rows:
+        # Spreadsheets pad the end of a table with empty rows, and no answer comes after those.
+        for n in np.flatnonzero(blank[:last]):
+            if widths[n] > 1 and is_blank(lines[n]):
+                lines[n], kept[n], blank[n] = separator * (width - 1), True, False
     blanks = np.diff(np.cumsum(blank, dtype=np.int32)[kept], prepend=np.int32(0))
     body = "\n".join(compress(lines, kept.tolist())).encode()
     return opening, _Body(path, body, numbers[kept], blanks)
@@ -135,20 +142,22 @@ def _join_quoted(
 def _parse(dialect: Dialect, bodies: list[_Body], options: Options) -> Table:
     # A gesture may be called "null", and a person "NA".
     stated = {key(options.label), key(options.person)}
-    missing = {
-        name: [""] if named_role(name) in ("label", "person") or key(name) in stated else MISSING
-        for name in dialect.names
-    }
+    texts = category_columns(dialect.names, options, bodies[0].path)
+    names = [n for n in dialect.names if named_role(n) in ("label", "person") or key(n) in stated]
+    missing = dict.fromkeys(dialect.names, MISSING) | dict.fromkeys(names + texts, frozenset({""}))
     counts = [len(body.lines) for body in bodies]
     text = b"\n".join(body.text for body in bodies)
     only_points = dialect.separator == "," and b'"' not in text
+    # A space before a category is part of it, unless spaces only pad the cells.
+    padded = not texts or dialect.separator == " " or f'{dialect.separator} "'.encode() in text
     try:
         frame = pd.read_csv(
             BytesIO(text),
             sep=dialect.separator,
             names=dialect.names,
             decimal=dialect.decimal or ("." if only_points else _NO_MARK),
-            skipinitialspace=True,
+            dtype=dict.fromkeys(texts, object),
+            skipinitialspace=padded,
             skip_blank_lines=False,
             keep_default_na=False,
             na_values=missing,
@@ -163,4 +172,4 @@ def _parse(dialect: Dialect, bodies: list[_Body], options: Options) -> Table:
         np.concatenate([body.lines for body in bodies]),
         np.concatenate([body.blanks for body in bodies]),
     )
-    return with_numbers(table, dialect.separator, dialect.decimal)
+    return with_numbers(table, dialect.separator, dialect.decimal, texts)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import DataError
+from .categories import category_columns
 from .cells import decimal_marks, is_number, plain, tidy
 from .headers import HeaderSearch, are_units
 from .names import numbered
@@ -57,9 +58,6 @@ def sniff(path: Path, lines: list[str], options: Options) -> Opening:
     rows = [[plain(cell) for cell in split(line, separator)] for line in sample]
     width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     rows = [row for row in rows if len(row) == width]
-    numbers = (cell for row in rows for cell in row if not cell.isdigit() and is_number(cell))
-    marks = decimal_marks(numbers)
-    decimal = options.decimal or (marks if len(marks) == 1 else None)
 
     if options.header:
         header: int | None = options.header - 1
@@ -68,18 +66,23 @@ def sniff(path: Path, lines: list[str], options: Options) -> Opening:
     else:
         header, start = HeaderSearch(path, lines, separator, rows).find(top, options.header is None)
     if header is None:
-        dialect = Dialect(separator, tuple(numbered(width)), decimal)
-        return Opening(dialect, lines[:start], None, _pattern(lines, start))
-    names = _names(split(lines[header], separator), width, separator)
-    start = next((n for n in top if n > header), len(lines))
-    if start < len(lines) and are_units(split(lines[start], separator), rows):
-        start += 1
-    dialect = Dialect(separator, names, decimal)
-    return Opening(dialect, lines[:start], lines[header], _pattern(lines, start))
+        names, heading = tuple(numbered(width)), None
+        start = 0 if start == top[0] else start  # Empty rows at the top are rows too.
+    else:
+        names, heading = _names(split(lines[header], separator), width, separator), lines[header]
+        start = header + 1
+        below = next((n for n in top if n > header), None)
+        if below is not None and are_units(split(lines[below], separator), rows):
+            start = below + 1
+    texts = category_columns(names, options, path)
+    cells = (c for row in rows for name, c in zip(names, row, strict=False) if name not in texts)
+    marks = decimal_marks(cell for cell in cells if not cell.isdigit() and is_number(cell))
+    dialect = Dialect(separator, names, options.decimal or (marks if len(marks) == 1 else None))
+    return Opening(dialect, lines[:start], heading, _pattern(lines, start))
 
 
 def _pattern(lines: list[str], start: int) -> str:
-    return re.sub(r"[-\d]", "", "".join(lines[start : start + 1]))
+    return re.sub(r"[-\d]", "", next(filter(None, islice(lines, start, None)), ""))
 
 
 def _sample(lines: Sequence[str], top: list[int]) -> list[str]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .cells import identities
 from .dataset import Dataset, train_or_test
 from .folders import Source
+from .groupings import refuse_rival_gestures
 from .layouts import names_by_path, names_by_pattern, people_by_path
 from .names import is_numbered, listing
 from .options import Options
@@ -40,6 +41,8 @@ def labelled(
         # A long table on its own is not named after a gesture.
         several &= len(sources) > 1 or not (roles.recording or roles.person or options.channels)
         gestures, people = names_by_path(sources, several)
+        if gestures and not roles.label and getattr(samples, "ndim", 3) == 3:
+            refuse_rival_gestures(sources, gestures, samples, firsts.file)
     label = None if options.layout and gestures else roles.label
     labels = _per_sample(firsts, label, gestures, "labels")
     subjects = _per_sample(firsts, roles.person, people, "people")

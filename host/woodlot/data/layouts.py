@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from ..errors import DataError
 from .folders import SPLIT, Source
 
-_PERSON = re.compile(r"(person|subject|subj|user|participant|[psu])[-_ ]?\d+", re.IGNORECASE)
-_NUMBERING = re.compile(r"[-_ .(]*\d+\)?$")
+PERSON = re.compile(r"(person|subject|subj|user|participant|[psu])[-_ ]?\d+", re.IGNORECASE)
+#: The number that ends a name, with one separator: the sign in ``x-_1`` belongs to the name.
+NUMBERING = re.compile(r"( - |[_ ]+|[-.])?\(?\d+\)?$")
 
 #: A name for each file, or None if the paths give none.
 Names = list[str] | None
@@ -34,14 +35,14 @@ def names_by_path(sources: Sequence[Source], several: bool) -> tuple[Names, Name
         return _by_file_name(sources, several), None
     inner = [source.folders[-1] for source in sources]
     outer = [source.folders[-2] for source in sources] if depth > 1 else None
-    if all(map(_PERSON.fullmatch, inner)):
+    if all(map(PERSON.fullmatch, inner)):
         if outer and len(set(outer)) > 1:
             return outer, inner
         if gestures := _by_file_name(sources, several):
             return gestures, inner
     stems = [source.path.stem for source in sources]
-    shared = len(set(stems)) < len(stems) and not any(map(_NUMBERING.search, stems))
-    if several and all(map(_PERSON.fullmatch, stems)):
+    shared = len(set(stems)) < len(stems) and not any(map(NUMBERING.search, stems))
+    if several and all(map(PERSON.fullmatch, stems)):
         return inner, stems
     if several and shared and depth == 1:
         raise DataError(
@@ -58,7 +59,7 @@ def _by_file_name(sources: Sequence[Source], several: bool) -> Names:
             return [source.path.name.split(".")[0] for source in sources]
         several = True
     stems = [re.sub(r"(?i)[-_ ](train|test)(ing)?$", "", source.path.stem) for source in sources]
-    bare = [_NUMBERING.sub("", stem) for stem in stems]
+    bare = [NUMBERING.sub("", stem) for stem in stems]
     counts = Counter(bare)
     if all(bare) and 1 < len(counts) < len(bare):
         return bare
@@ -71,7 +72,7 @@ def people_by_path(sources: Sequence[Source], files: NDArray[Any], labels: NDArr
     That is a folder or file named like ``user3``, or else a folder that holds several gestures.
     """
     found = [
-        next(filter(_PERSON.fullmatch, (*source.folders, source.path.stem)), "")
+        next(filter(PERSON.fullmatch, (*source.folders, source.path.stem)), "")
         for source in sources
     ]
     if all(found):
@@ -87,17 +88,17 @@ def people_by_path(sources: Sequence[Source], files: NDArray[Any], labels: NDArr
 
 def are_single_recordings(paths: Sequence[Path]) -> bool:
     """Whether files are numbered within their gestures: ``wave/3.csv``, or ``wave_3.csv``."""
-    kinds = {(path.parent, _NUMBERING.sub("", path.stem)) for path in paths}
-    sittings = all(_PERSON.fullmatch(path.stem) or "session" in path.stem for path in paths)
-    numbered = all(_NUMBERING.search(path.stem) for path in paths)
+    kinds = {(path.parent, NUMBERING.sub("", path.stem)) for path in paths}
+    sittings = all(PERSON.fullmatch(path.stem) or "session" in path.stem for path in paths)
+    numbered = all(NUMBERING.search(path.stem) for path in paths)
     return 1 < len(kinds) < len(paths) and numbered and not sittings
 
 
 def names_by_pattern(sources: Sequence[Source], layout: str) -> tuple[Names, Names]:
     """The gesture and the person of each file, where the option ``layout`` puts them."""
     wildcards = {"{gesture}": "(?P<gesture>[^/]+?)", "{person}": "(?P<person>[^/]+?)"}
-    wildcards |= {"**": ".*", "*": "[^/]*"}
-    pieces = re.split(r"(\{gesture\}|\{person\}|\*\*?)", layout)
+    wildcards |= {"**": ".*", "*": "[^/]*", "{number}": r"\d+"}
+    pieces = re.split(r"(\{gesture\}|\{person\}|\{number\}|\*\*?)", layout)
     if pieces.count("{gesture}") > 1 or pieces.count("{person}") > 1 or len(pieces) > 15:
         raise DataError(f"the layout {layout!r} repeats a name, or has over 7 names and stars")
     pattern = re.compile("".join(wildcards.get(piece) or re.escape(piece) for piece in pieces))

@@ -22,14 +22,14 @@ class _Column(NamedTuple):
     marks: str
 
 
-def with_numbers(table: Table, separator: str, decimal: str | None) -> Table:
-    """Convert cells such as ``1 234,5`` or ``n/a``.
+def with_numbers(table: Table, separator: str, decimal: str | None, kept: list[str]) -> Table:
+    """Convert cells such as ``1 234,5`` or ``n/a``, except in the columns ``kept`` as text.
 
     ``1,234`` and ``1.234`` go by ``decimal``, or else by the mark that other numbers show.
     """
     found = {}
     for name, cells in table.columns.items():
-        if cells.dtype == object and decimal_marks(map(plain, cells[:100])):
+        if cells.dtype == object and name not in kept and decimal_marks(map(plain, cells[:100])):
             codes, distinct = pd.factorize(cells)
             texts = [plain(cell) for cell in distinct]
             # With no number beside it, "None" or "?" may be a category.

@@ -9,7 +9,7 @@ from .names import as_names
 _CHOICES = {
     "kind": ("recordings", "rows"),
     "decimal": (".", ","),
-    "blank_lines": ("split", "ignore"),
+    "blank_lines": ("split", "ignore", "keep"),
 }
 _LEAST = {"header": 0, "window": 2, "step": 1, "gap": 1, "channels": 1}
 
@@ -37,6 +37,8 @@ class Options:
     ignore: Sequence[str] = ()
     #: A model's channels or features, to select. A flaw in another column then does no harm.
     features: Sequence[str] | None = None
+    #: Columns to keep as text, exactly as written: ``NA`` is no gap there, and ``01`` no number.
+    categories: Sequence[str] = ()
 
     encoding: str = "utf-8-sig"
     separator: str | None = None
@@ -44,7 +46,8 @@ class Options:
     #: The line that names the columns; 0 if none does.
     header: int | None = None
 
-    #: "split" if every blank line ends a recording, "ignore" if none does.
+    #: "split" if every blank line ends a recording, "ignore" if none does. In a plain table,
+    #: "keep" takes a row of empty cells for a sample, and "ignore" skips it.
     blank_lines: str | None = None
     #: Keep each burst of movement as a recording.
     cut: bool = False
@@ -62,14 +65,14 @@ class Options:
                 raise DataError(f"{name} is {value!r}, not text")
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
-                raise DataError(f"{name} is {value!r}, not {choices[0]!r} or {choices[1]!r}")
+                raise DataError(f"{name} is {value!r}, not {' or '.join(map(repr, choices))}")
         for name, least in _LEAST.items():
             value = getattr(self, name)
             if value is not None and not (hasattr(value, "__index__") and least <= value < 1 << 31):
                 raise DataError(f"{name} is {value!r}, not a whole number from {least} to 2**31")
         if self.step and (self.cut or not self.window):
             raise DataError("step needs window, and does not go with cut")
-        for name in ("recording", "columns", "ignore", "features"):
+        for name in ("recording", "columns", "ignore", "features", "categories"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_names(value, name))
         spelt = {"tab": "\t", "\\t": "\t", "space": " "}.get(self.separator or "", self.separator)

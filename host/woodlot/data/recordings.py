@@ -17,6 +17,7 @@ from .labels import labelled
 from .names import listing
 from .numbers import refuse_spoilt_numbers
 from .options import Options
+from .plain_tables import PLAIN_TABLE_ADVICE
 from .roles import Roles, is_paced
 from .table import SHORT_RUN, Starts, Table, changes, lengths
 
@@ -132,12 +133,14 @@ def _refuse_fragments(table: Table, starts: Starts, roles: Roles, options: Optio
     if np.median(sizes) == 1:
         raise DataError(
             f"{table.where(0)}: most recordings would be a single row. If each row is a whole "
-            "recording, pass --channels; if a column numbers the recordings, pass --recording"
+            "recording, pass --channels; if a column numbers the recordings, pass --recording. "
+            + PLAIN_TABLE_ADVICE
         )
     lone = np.flatnonzero(starts)[sizes == 1]
     if len(lone) and keys and np.median(sizes) >= SHORT_RUN - 1 and not options.gap:
         raise DataError(
             f"{table.where(lone[0])}: this row alone would be a recording; check its {keys}"
+            + ("" if roles.clocks or roles.recording else f". {PLAIN_TABLE_ADVICE}")
         )
 
 

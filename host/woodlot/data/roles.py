@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .categories import category_columns
 from .cells import resembles_number
 from .names import is_numbered, key, match
 from .options import Options
@@ -27,11 +28,12 @@ _PATTERNS = {
     f"|attempt){_NUMBER}",
     "session": f"(session|file|run){_NUMBER}",
     "frame": f"frame{_NUMBER}",
-    "time": f"(unix|epoch|elapsed|rel|relative|system|device|sensor|host|logging|sample)?"
-    f"(time|timestamp|datetime|date)(step|elapsed)?{_TIME_UNIT}?|(seconds)?elapsed{_TIME_UNIT}?"
-    "|seconds|millis(econds)?|micros(econds)?",
+    "time": f"(unix|epoch|elapsed|rel|relative|system|device|sensor|host|logging|sample"
+    "|up|boot|local|utc|gps|imu|event|packet|arrival|creation)?(time|timestamp|datetime|date)"
+    f"(step|elapsed|fine|coarse|(since)?(boot|reboot|start))?{_TIME_UNIT}?"
+    f"|(seconds)?elapsed{_TIME_UNIT}?|seconds|millis(econds)?|micros(econds)?",
     # These also name temperatures and fingers, so their values must bear them out.
-    "counter": f"t{_TIME_UNIT}?|ms|us|secs?|epoch?|ticks?|clock|[in]|unnamed0|{_NUMBER}|counter"
+    "counter": f"(ts?|epoch?|ticks?|clock){_TIME_UNIT}?|ms|us|secs?|[in]|unnamed0|{_NUMBER}|counter"
     "|zeit|temps|tiempo|tempo|tijd|tid"
     f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
 }
@@ -90,7 +92,11 @@ def find_roles(table: Table, options: Options) -> Roles:
     if free and free[-1] in empty and is_numbered(free[-1]) and options.kind != "rows":
         free.pop()  # Every row ends with a separator.
 
-    labels = claim("label", "label number") or _unnamed_label(table, free)
+    texts = category_columns(names, options, table.paths[0])
+    if options.categories and not is_numbered(names[0]):
+        find(options.categories)  # Raises if one is not there.
+    labels = claim("label", "label number")
+    labels = labels or [name for name in _unnamed_label(table, free) if name not in texts]
     label += sorted(labels, key=lambda name: key(name) not in ("label", "target"))
     person += claim("person")
     splits = [n for n in free if named_role(n) == "split" and _is_split(table.columns[n])]

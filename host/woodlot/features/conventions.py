@@ -1,8 +1,5 @@
 """How a model's library turns its input into numbers, categories above all."""
 
-import unicodedata
-from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from .spellings import MISSING, Spellings, trimmed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +25,11 @@ class Vocabulary:
         if not isinstance(self.feature, int | None) or not isinstance(self.unnamed, int):
             raise TypeError("a vocabulary's numbers are not integers")
         hash(tuple(self.categories))
+
+    @property
+    def needs_text(self) -> bool:
+        """Whether reading a file's cells as float64 could confuse the categories."""
+        return any(not isinstance(c, int | float) or abs(c) >= 2**53 for c in self.categories)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,16 +53,20 @@ class Conventions:
     in_order: bool = False
     vocabularies: list[Vocabulary] = field(default_factory=list)
 
-    def place_vocabularies(self, dtypes: list[Any]) -> dict[int, Vocabulary]:
+    def place_vocabularies(self, dtypes: list[Any], *, from_file: bool) -> dict[int, Vocabulary]:
         """By feature, the vocabularies of a frame with these column types."""
         features = [feature for feature, dtype in enumerate(dtypes) if dtype.kind == "O"]
-        if self.in_order and len(features) == len(self.vocabularies):
-            return dict(zip(features, self.vocabularies, strict=True))
         placed = {entry.feature: entry for entry in self.vocabularies if entry.feature is not None}
-        if len(placed) < len(self.vocabularies):
+        all_placed = len(placed) == len(self.vocabularies)
+        # A file has no types, so what the model says of its columns comes first.
+        by_order = self.in_order and not (from_file and all_placed)
+        if by_order and len(features) == len(self.vocabularies):
+            return dict(zip(features, self.vocabularies, strict=True))
+        if not all_placed:
+            fix = "name them with --categories" if from_file else "give them the dtype 'category'"
             raise DataError(
                 f"the model was trained with {len(self.vocabularies)} category columns, but the "
-                f"rows have {len(features)}: give those columns the dtype 'category'"
+                f"rows have {len(features)}: {fix}"
             )
         return placed
 
@@ -75,14 +82,13 @@ class Conventions:
             if own[: len(names)] == names and len(own) == len(names) + vocabulary.unnamed:
                 names = own
         exact = {name: code for code, name in enumerate(names)}
-        similar = defaultdict(list)
-        if from_file or not (is_typed or self.by_value):
-            for name, code in exact.items():
-                similar[_spelling(name)].append(code)
+        is_loose = from_file or not (is_typed or self.by_value)
+        spellings = Spellings(names if is_loose else [])
 
         def code_of(value: Any) -> float:
-            matches = [exact[value]] if value in exact else similar[_spelling(value)]
-            if len(matches) > 1 or (self.refuses_unseen and not matches):
+            matches = [exact[value]] if value in exact else spellings.find(value)
+            is_gap = from_file and trimmed(str(value)) in MISSING
+            if len(matches) > 1 or (self.refuses_unseen and not matches and not is_gap):
                 raise DataError(
                     f"column {column.name!r} holds {value!r}, which matches "
                     f"{len(matches) or 'none'} of the model's categories"
@@ -90,17 +96,8 @@ class Conventions:
             return matches[0] if matches else np.nan
 
         places, values = column.factorize()
-        codes = np.array([*map(code_of, values), np.nan])[places]
+        empty = code_of("") if from_file and (places < 0).any() else np.nan
+        codes = np.array([*map(code_of, values), empty])[places]
         if None in exact and column.dtype == object:
             codes[np.equal(column.to_numpy(), np.array(None))] = exact[None]
         return np.asarray(codes)
-
-
-def _spelling(category: Any) -> Any:
-    """What is left of a category after a trip through a text file."""
-    if not isinstance(category, str):
-        return category
-    text = unicodedata.normalize("NFC", category).strip().casefold()
-    with suppress(ValueError):
-        return float(text)
-    return {"true": 1.0, "false": 0.0}.get(text, text)

@@ -61,7 +61,9 @@ def with_categories(frame: Any, conventions: Conventions) -> Any:
     import pandas as pd
 
     typed = frame.copy()
-    for feature, vocabulary in conventions.place_vocabularies(list(frame.dtypes)).items():
+    typed.attrs.clear()
+    vocabularies = conventions.place_vocabularies(list(frame.dtypes), from_file=True)
+    for feature, vocabulary in vocabularies.items():
         codes = conventions.codes(frame.iloc[:, feature], vocabulary, from_file=True)
         names = [name for name in vocabulary.categories if name is not None]
         codes = np.where(codes < len(names), codes, -1).astype(int)
@@ -141,8 +143,8 @@ def _select(frame: Any, width: int, names: Sequence[str] | None) -> Any:
 
 
 def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[np.floating[Any]]:
-    dtypes = list(frame.dtypes)
-    vocabularies = conventions.place_vocabularies(dtypes)
+    dtypes, from_file = list(frame.dtypes), _FROM_FILE in frame.attrs
+    vocabularies = conventions.place_vocabularies(dtypes, from_file=from_file)
     is_plain = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
     common = np.result_type(*(_number_type(dtype) for dtype in set(dtypes)))
     precision = _precision(common, conventions, single)
@@ -151,7 +153,6 @@ def _from_frame(frame: Any, conventions: Conventions, single: bool) -> NDArray[n
     rows = np.empty(frame.shape, precision, order="F")
     for feature, (name, column) in enumerate(frame.items()):
         if feature in vocabularies:
-            from_file = _FROM_FILE in frame.attrs
             rows[:, feature] = conventions.codes(column, vocabularies[feature], from_file=from_file)
         elif column.dtype == "category" and not conventions.by_value:
             rows[:, feature] = column.cat.codes.where(column.notna())

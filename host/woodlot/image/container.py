@@ -197,7 +197,10 @@ def _read_header(raw: bytes) -> Any:
     if not raw:
         raise ImageError("this is empty, not a woodlot image")
     if not raw.startswith(_MAGIC_BYTES[: len(raw)]):
-        raise ImageError("this is not a woodlot image: it does not begin with WLOT")
+        raise ImageError(
+            "this is not a woodlot image: it does not begin with WLOT. If it is a trained model, "
+            "make an image of it with woodlot compile"
+        )
     if len(raw) < _HEADER_BYTES:
         raise ImageError(f"the image is truncated: {len(raw)} bytes do not even hold its header")
     header = records.unpack(Header, raw)

@@ -117,6 +117,7 @@ def test_verify_runs_the_traversal_bench_on_the_users_image(wine, capsys):
     ("words", "message"),
     [
         (["info", "{table}"], "not a woodlot image"),
+        (["run", "{table}", "{table}"], "woodlot compile"),
         (["info", "{image}.gone"], "No such file"),
         (["run", "{image}", "{table}.gone"], "wine.csv.gone"),
         (["run", "{image}", "{table}", "--trace", "w.fst"], "add --on sim"),
@@ -161,3 +162,21 @@ def test_the_version_is_the_projects(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])
     assert capsys.readouterr().out == f"woodlot {project['version']}\n"
+
+
+def test_answers_stay_beside_their_rows_whatever_is_blank(wine, tmp_path, capsys):
+    image, table, expected, _ = wine
+    header, first, *_, last = Path(table).read_text().splitlines()
+    empty = "," * header.count(",")
+    rows = [header, empty, first, "", "# later", empty, last, empty, ""]
+    (tmp_path / "gaps.csv").write_text("\n".join(rows))
+    with woodlot.connect("golden") as device:
+        device.load(image)
+        missing = [*device.predict(np.full((1, 13), np.nan))]
+
+    def printed(*options):
+        assert main(["run", image, str(tmp_path / "gaps.csv"), *options]) == 0
+        return list(csv.reader(io.StringIO(capsys.readouterr().out)))
+
+    assert printed() == [missing, [expected[0]], [], [], missing, [expected[-1]]]
+    assert printed("--blank-lines", "ignore") == [[expected[0]], [expected[-1]]]

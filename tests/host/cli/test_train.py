@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gestures import waves
 from saved_files import recording, save, table
+from sklearn.datasets import load_wine
 
 import woodlot
 from woodlot.cli import main
@@ -129,3 +130,25 @@ def test_the_help_gives_the_estimators_defaults(capsys):
     defaults = model.n_estimators, model.max_depth, model.n_frames, model.random_state
     assert tuple(map(int, re.findall(r"\(default: (\d+)\)", text)[:4])) == defaults
     assert text.startswith("usage: woodlot train [options] -o M.wlot DATA [DATA ...] train a")
+
+
+@pytest.mark.parametrize("order", ["sorted", "sorted twice", "shuffled"])
+def test_a_plain_table_is_not_taken_for_recordings(order, tmp_path, capsys):
+    wine = load_wine(as_frame=True).frame
+    rows = {
+        "sorted": wine.index,
+        "sorted twice": [*wine.index[::2], *wine.index[1::2]],
+        "shuffled": np.random.default_rng(0).permutation(wine.index),
+    }
+    wine.loc[rows[order]].to_csv(tmp_path / "wine.csv", index=False)
+    assert main(["train", str(tmp_path / "wine.csv"), "-o", str(tmp_path / "m.wlot")]) == 1
+    assert "--kind deep-forest" in capsys.readouterr().err
+    assert not (tmp_path / "m.wlot").exists()
+
+
+def test_a_log_that_only_its_labels_part_is_recordings(tmp_path):
+    moves = {"up": np.linspace(0, 1, 20), "down": np.linspace(1, 0, 20)}
+    rows = [f"{name},{x + n}\n" for n in range(4) for name in moves for x in moves[name]]
+    (tmp_path / "log.csv").write_text("label,x\n" + "".join(rows))
+    words = [str(tmp_path / "log.csv"), "-o", str(tmp_path / "m.wlot"), "--no-evaluation"]
+    assert main(["train", *words, "--trees", "2", "--jobs", "1"]) == 0

@@ -133,3 +133,18 @@ def test_what_is_no_path_raises_woodlots_own_error(path):
 def test_columns_are_listed_in_any_usual_way(tmp_path, columns):
     data = read_file(tmp_path, lines(VALUES), columns=columns, encoding=None)
     np.testing.assert_array_equal(data.X, VALUES[:, ::-2])
+
+
+@pytest.mark.parametrize("clock", ["uptime_ms", "SampleTimeFine", "time_since_boot_us", "ticks_ms"])
+def test_the_clocks_of_common_loggers_are_not_channels(tmp_path, clock):
+    text = f"{clock},ax\n" + "".join(f"{900 + 10 * n},{n % 3}\n" for n in range(12))
+    assert read_file(tmp_path, text, kind="recordings").channels == ["ax"]
+
+
+def test_a_row_of_empty_cells_keeps_its_place_unless_the_table_has_labels(tmp_path):
+    assert read_file(tmp_path, "a,b\n1,2\n,\n3,4\n,\n").lines.tolist() == [2, 3, 4]
+    assert read_file(tmp_path, "a,label\n1,2\n,\n3,4\n,\n").y.tolist() == [2, 4]
+
+
+def test_the_numbers_that_pandas_names_columns_with_are_no_row_above_text(tmp_path):
+    assert read_file(tmp_path, "0,1\nred,0.5\nblue,0.7\n").lines.tolist() == [2, 3]

@@ -1,11 +1,13 @@
 """Gestures, people and splits come from how files are named and nested."""
 
+import numpy as np
 import pytest
 from saved_files import assert_holds, lines, recording, repetitions, save, table
 
 import woodlot
 from woodlot import DataError
 from woodlot.data import folders
+from woodlot.demo import RECORDINGS
 
 TAKES = [recording(n, 20 + n) for n in range(4)]
 
@@ -137,3 +139,46 @@ def test_what_cannot_be_read_is_refused_by_name(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "MAX_BYTES", 100)
     with pytest.raises(DataError, match="the most that is read"):
         woodlot.read(tmp_path)
+
+
+def exercises(folder, pattern):
+    """Save three real exercises by three people, and return the gesture and person of each file."""
+    data, truth = woodlot.read(RECORDINGS), {}
+    people = dict(zip(np.unique(data.subjects), ["ann", "bob", "cy"], strict=False))
+    for n, (one, gesture, person) in enumerate(zip(data.X, data.y, data.subjects, strict=True)):
+        if person in people and gesture in ("ABD", "ER", "FEL"):
+            name = pattern.format(gesture=gesture, person=people[person], n=n, day=n % 2) + ".csv"
+            save(folder, {name: lines(one)})
+            truth[folder / name] = gesture, people[person]
+    return truth
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{gesture}/{n}", "{person}/{gesture}/{n}", "{gesture}/{person}_{n}"]
+)
+def test_a_folder_for_each_gesture_needs_no_option(tmp_path, pattern):
+    truth, data = exercises(tmp_path, pattern), woodlot.read(tmp_path)
+    assert data.y.tolist() == [truth[file][0] for file in data.files]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{person}/{gesture}_{n}",
+        "{person}/{gesture}{n}",
+        "{person}/{gesture}-{n}-left",
+        "{person}/day{day}/{gesture} ({n})",
+        "{gesture}/{person}/{n}",
+    ],
+)
+def test_people_are_not_taken_for_gestures_and_the_suggested_layout_works(tmp_path, pattern):
+    truth = exercises(tmp_path, pattern)
+    with pytest.raises(DataError, match=r"could be '(ann|day0)' or 'ABD'") as refusal:
+        woodlot.read(tmp_path)
+    data = woodlot.read(tmp_path, layout=str(refusal.value).split("'")[-2])
+    assert list(zip(data.y, data.subjects, strict=True)) == [truth[file] for file in data.files]
+
+
+def test_a_sign_at_the_end_of_a_name_is_part_of_the_label(tmp_path):
+    names = ["x+_1.csv", "x+_2.csv", "x-_1.csv", "x-_2.csv"]
+    assert woodlot.read(one_each(tmp_path, names)).y.tolist() == ["x+", "x+", "x-", "x-"]
