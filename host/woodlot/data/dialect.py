@@ -101,7 +101,8 @@ def _separator(first: list[str], sample: list[str]) -> str:
         rows = [split(line, separator) for line in sample]
         width = Counter(map(len, rows)).most_common(1)[0][0]
         words = [cell for cell in rows[-1] if not is_number(plain(cell))]
-        if width == 1 or (separator == " " and re.search("[,;|]", "".join(words))):
+        has_another = re.search("[,;|]", "".join(words)) or ", " in sample[-1]
+        if width == 1 or (separator == " " and has_another):
             return 0, 0
         rows += [split(line, separator) for line in first]
         return sum(len(row) == width for row in rows), width - len(words)

@@ -95,8 +95,9 @@ class HeaderSearch:
             few_gaps = word_for_number and 2 * gaps < len(self.filled)
             return _Line.NAMES if few_gaps and not are_units(cells, self.rows) else _Line.TITLE
         # pandas names columns 0, 1, 2, ... when it is given no names.
-        has_words = len(self.numeric) < len(self.filled)
-        if has_words and len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:
+        texts = [place for place in self.filled if place not in self.numeric]
+        above_words = any(not any(is_number(row[place]) for row in self.rows) for place in texts)
+        if above_words and len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:
             return _Line.NAMES
         if len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))]:
             has_fractions = any("." in cell for row in self.rows for cell in row)

@@ -1,5 +1,6 @@
 """Find the category that a cell of a file stands for, however the file spells it."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from ..errors import DataError
 
 #: What programs write for a missing value.
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "<NA>", "NULL", "null"})
+#: A whole number with marks between its thousands. A single mark might be a decimal one.
+_GROUPED = re.compile(r"\d{1,3}([,.' ]\d{3}){2,}")
 
 
 class Spellings:
@@ -41,6 +44,8 @@ class Spellings:
         text = trimmed(cell)
         if text in self._trimmed or text in MISSING:
             return self._trimmed.get(text, [])
+        if _GROUPED.fullmatch(text):
+            text = re.sub(r"\D", "", text)
         codes = self._loose.get(_meaning(text), [])
         # Long whole numbers that round to the same float are still told apart by their digits.
         whole = _whole(text)
@@ -82,7 +87,7 @@ def trimmed(text: str) -> str:
 
 def _meaning(value: Any) -> Any:
     """What is left of a category after a spreadsheet has had its way with it."""
-    text = trimmed(str(value)).casefold()
+    text = trimmed(unicodedata.normalize("NFKC", str(value))).casefold()
     with suppress(ValueError):
         return float(text)
     return {"true": 1.0, "false": 0.0}.get(text, text)

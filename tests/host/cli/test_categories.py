@@ -78,6 +78,7 @@ def test_an_empty_cell_is_the_empty_category_if_there_is_one(family, capsys):
         (["True", "False"], ["TRUE", "FALSE"]),
         ([3, 4], ["3.0", "4.0"]),
         (["3", "04"], ["3.0", "4"]),
+        ([2**60 + 1, 2**60 + 2], [f"{2**60 + 1:,}", f"{2**60 + 2:,}"]),
         (["red", "blue"], [" red ", "Blue"]),
     ],
 )

@@ -173,3 +173,8 @@ def test_any_text_gives_samples_or_a_message(tmp_path_factory, pieces, kind):
     else:
         assert len(data) > 0
         assert data.kind == (kind or data.kind)
+
+
+def test_a_space_after_a_comma_is_no_separator(tmp_path):
+    assert read_file(tmp_path, "w, x\n1, 0.5\n, 0.25\n2, 1.5\n3, 2.5\n").channels == ["w", "x"]
+    assert read_file(tmp_path, 'x, c\n1, NA\n2, "EU"\n').channels == ["x", "c"]
