@@ -36,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="load a pickle or joblib file, which runs any code in it: only for files you trust",
     )
+    parser.add_argument(
+        "--allow-loose-bound",
+        action="store_true",
+        help="take a model whose values cannot be held to 1e-5 of their range",
+    )
     add_data_options(
         parser,
         flag="--check",
@@ -50,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs([output], [path, arguments.data])
     if is_pickle(path):
         model = unpickle(path, allow_pickle=arguments.allow_pickle)
-    image = compiler.compile(model)
+    image = compiler.compile(model, allow_loose_bound=arguments.allow_loose_bound)
 
     figures: dict[str, Any] = {
         "image": str(output),

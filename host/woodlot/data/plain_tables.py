@@ -15,7 +15,8 @@ PLAIN_TABLE_ADVICE = (
 def refuse_plain_table(data: Dataset) -> None:
     """Raise if only the labels part the recordings, and they do not look like gestures.
 
-    Either each label has just one, or a row says as good as nothing about the next.
+    In a movement, each row is close to the one before. Less roughness is needed as proof when each
+    label has just one recording, as in a sorted table.
     """
     assert data.y is not None and data.files is not None
     files, labels = data.files.tolist(), data.y.tolist()
@@ -25,7 +26,8 @@ def refuse_plain_table(data: Dataset) -> None:
     if not in_one_table or any(map(tuple.__eq__, runs, runs[1:])):
         return
     has_order = any(named_role(name) in ("time", "frame", "recording") for name in data.aside)
-    if len(set(labels)) == len(runs) or (not has_order and _is_rough(data)):
+    is_sorted, roughness = len(set(labels)) == len(runs), _roughness(data)
+    if (is_sorted and roughness > 0.25) or (not has_order and roughness > 0.7):
         raise DataError(
             f"{files[0]} looks like a plain table, not recordings of gestures: only changes of "
             f"{data.label} part it, into {len(runs)} pieces. {PLAIN_TABLE_ADVICE}. If it is a log "
@@ -33,10 +35,12 @@ def refuse_plain_table(data: Dataset) -> None:
         )
 
 
-def _is_rough(data: Dataset) -> bool:
-    """Whether neighbouring rows differ nearly as much as any two do, in most columns."""
+def _roughness(data: Dataset) -> float:
+    """Near 0 if some columns move smoothly, and near 1 if their rows could be in any order."""
     recordings = list(map(np.asarray, data.X))
     steps = sum((np.diff(one, axis=0) ** 2).sum(axis=0) for one in recordings)
     # What the squared steps would add up to if the rows were shuffled.
     shuffled = sum(2 * len(one) * one.var(axis=0) for one in recordings)
-    return bool(np.mean(steps >= 0.7 * shuffled) > 0.5)
+    varying = np.asarray(shuffled) > 0
+    ratios = np.asarray(steps)[varying] / np.asarray(shuffled)[varying]
+    return float(np.quantile(ratios, 0.25)) if len(ratios) else 0.0

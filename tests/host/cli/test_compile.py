@@ -95,7 +95,15 @@ def test_a_failed_check_writes_nothing(folder, capsys, monkeypatch):
     np.savez("rows.npz", X=X, y=y)
     joblib.dump(CLASSIFIERS["tree"]().fit(X, y), "m.pkl")
     other = woodlot.compile(CLASSIFIERS["tree"]().fit(X, 2 - y))
-    monkeypatch.setattr("woodlot.compiler.compile", lambda model: other)
+    monkeypatch.setattr("woodlot.compiler.compile", lambda model, **options: other)
     assert main(["compile", "m.pkl", "--allow-pickle", "--check", "rows.npz"]) == 1
     assert f"{(y != 1).sum()} labels differ" in capsys.readouterr().err
     assert not (folder / "m.wlot").exists()
+
+
+def test_a_loose_bound_needs_the_flag(folder, capsys):
+    X, y = table()
+    REGRESSORS["xgboost"]().fit(X, y + 1e6).save_model("m.json")
+    assert main(["compile", "m.json"]) == 1
+    assert "--allow-loose-bound" in capsys.readouterr().err
+    assert main(["compile", "m.json", "--allow-loose-bound"]) == 0
