@@ -11,8 +11,8 @@ from woodlot_hw.format.stream import COUNTS_PER_G
 
 from ..data import Dataset
 from ..data.folders import find_sources
-from ..data.names import key
 from ..errors import DataError, Error
+from ..names import key
 from ..stream import Listening, Sensor
 from ..stream.logs import sensor_columns
 from ..stream.settings import CHANNELS, RATES, SETTLING, USUAL_RATE, whole_readings

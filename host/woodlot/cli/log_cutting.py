@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.names import label_key
+from ..names import label_key
 from ..stream import Listening
 from ..stream.cutter import Cutter
 

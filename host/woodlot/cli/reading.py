@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..data import Dataset, read
-from ..data.names import as_names
+from ..names import as_names
 
 _NAME = {"metavar": "COLUMN"}
 _NAMES = {"metavar": "A,B,..."}

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.names import listing
 from ..device import connect
 from ..errors import DataError, DeviceError, Error
+from ..names import listing
 from ..stream import Fault, Frame, Listening, Sensor, Trouble, Watch
 from ..stream.cutter import Calm, Cut, Cutter
 from ..stream.logs import Log, read_log

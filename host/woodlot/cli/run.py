@@ -12,10 +12,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..data import Dataset
-from ..data.names import label_key
 from ..device.base import SCHEDULES
 from ..device.measurement import summarise
 from ..image import Image
+from ..names import label_key
 from .devices import add_device_options, open_device
 from .output import add_json_option, check_outputs, cycles_and_time
 from .reading import add_data_options

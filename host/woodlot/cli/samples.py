@@ -11,13 +11,13 @@ from woodlot_hw.format.image import Section
 
 from ..data import Dataset
 from ..data.arrays import ARRAY_SUFFIXES
-from ..data.names import numbered
 from ..errors import ModelError
 from ..features.conventions import Conventions
 from ..features.ranks import Ranks
 from ..features.rows import with_names
 from ..features.spellings import review
 from ..image import Image
+from ..names import numbered
 from .reading import print_notes, read_data, read_quietly
 
 

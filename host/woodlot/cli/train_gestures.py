@@ -8,7 +8,6 @@ import numpy as np
 from ..compiler.budget import fit_within
 from ..compiler.gestures import compile_gestures
 from ..data import Dataset
-from ..data.names import listing, match
 from ..data.plain_tables import refuse_plain_table
 from ..errors import DataError, Error
 from ..files import write_whole
@@ -16,6 +15,7 @@ from ..image import Image
 from ..learn import PAPER_RECIPE, GestureForest
 from ..learn.evaluation import Evaluation, evaluate, plan_evaluation
 from ..learn.folds import take
+from ..names import listing, match
 from ..stream import with_listening
 from ..stream.section import section_bytes
 from .listening import listening_for

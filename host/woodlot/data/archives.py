@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
+from ..names import numbered
 from .cells import tidy
-from .names import numbered
 from .table import Table
 from .text import read_text
 

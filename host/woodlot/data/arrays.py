@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from ..names import listing
 from .dataset import Dataset, cut, train_or_test
-from .names import listing
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 MAX_UNPACKED_BYTES = 4 << 30

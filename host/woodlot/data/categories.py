@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import DataError
-from .names import is_numbered, key
+from ..names import is_numbered, key
 from .options import Options
 
 

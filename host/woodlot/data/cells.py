@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..features.spellings import MISSING
-from .names import label_key
+from ..names import label_key
 
 #: Missing among numbers. In a column of text, the last three may be categories.
 NO_NUMBER = MISSING | {"None", "na", "?"}

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from ..features.rows import with_names
+from ..names import as_names, listing, match
 from .named import with_channels
-from .names import as_names, listing, match
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from ..features.spellings import MISSING
+from ..names import key
 from .categories import category_columns
 from .dialect import Dialect, Opening, sniff
-from .names import key
 from .numbers import with_numbers
 from .options import Options
 from .roles import named_role

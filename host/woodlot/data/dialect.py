@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import DataError
+from ..names import numbered
 from .categories import category_columns
 from .cells import decimal_marks, is_number, plain, tidy
 from .headers import HeaderSearch, are_units
-from .names import numbered
 from .options import Options
 from .text import SEPARATORS, is_blank, is_comment, split
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .names import is_numbered
+from ..names import is_numbered
 from .table import Starts, Table, changes
 
 _LEAST_VALUES = 32

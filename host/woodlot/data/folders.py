@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import DataError
-from .names import listing
+from ..names import listing
 
 MAX_FILES = 200_000
 MAX_BYTES = 1 << 30

@@ -8,11 +8,11 @@ import numpy as np
 from woodlot_hw.progress import progress
 
 from ..errors import DataError
+from ..names import numbered
 from .archives import read_archive
 from .arrays import ARRAY_SUFFIXES, read_arrays
 from .delimited import read_delimited
 from .edge_impulse import read_edge_impulse, with_listed_labels
-from .names import numbered
 from .options import Options
 from .table import Table, stack
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..names import is_numbered, listing
 from .cells import identities
 from .dataset import Dataset, train_or_test
 from .folders import Source
 from .groupings import refuse_rival_gestures
 from .layouts import names_by_path, names_by_pattern, people_by_path
-from .names import is_numbered, listing
 from .options import Options
 from .roles import Roles
 from .table import Table

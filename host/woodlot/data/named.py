@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .names import match
+from ..names import match
 
 _JOINING = (np.concatenate, np.stack, np.vstack)
 _ELEMENTWISE = (np.copy, np.round, np.around, np.clip, np.nan_to_num, np.where)

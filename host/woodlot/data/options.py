@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import DataError
-from .names import as_names
+from ..names import as_names
 
 _CHOICES = {
     "kind": ("recordings", "rows"),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .names import key
+from ..names import key
 from .options import Options
 from .roles import Roles, named_role
 from .table import Starts, Table, changes, lengths

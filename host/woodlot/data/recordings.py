@@ -8,13 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from ..names import listing
 from . import cutting, flattened, radar
 from .boundaries import find_starts
 from .cells import identities
 from .dataset import Dataset, cut
 from .folders import Source
 from .labels import labelled
-from .names import listing
 from .numbers import refuse_spoilt_numbers
 from .options import Options
 from .plain_tables import PLAIN_TABLE_ADVICE

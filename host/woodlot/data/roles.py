@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..names import is_numbered, key, match
 from .categories import category_columns
 from .cells import resembles_number
-from .names import is_numbered, key, match
 from .options import Options
 from .table import Table, changes
 

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from ..names import listing
 from .categories import category_columns
 from .cells import categories
 from .dataset import Dataset, side_by_side
 from .folders import Source
 from .labels import labelled
-from .names import listing
 from .numbers import refuse_spoilt_numbers
 from .options import Options
 from .roles import Roles, named_role

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from .names import is_numbered, key, listing
+from ..names import is_numbered, key, listing
 
 #: Marks the first row of each recording.
 Starts = NDArray[np.bool_]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from woodlot_hw.format.stream import Sensor
 
 from ..data import Dataset, read
-from ..data.names import key
+from ..names import key
 from .settings import CHANNELS, whole_readings
 
 #: The letter in names such as ``ax``, ``Acc_X`` and ``x (raw)``.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
-from ..errors import DataError
+from .errors import DataError
 
 
 def key(name: object) -> str:
