@@ -140,6 +140,23 @@ static uint32_t erase_up_to(uint32_t offset) {
     return FLASH_STATUS_OK;
 }
 
+/* With no model to tune on, the flash is at its slowest. The update's first piece will do, but it is
+ * short, so those settings get no benefit of the doubt. */
+static uint32_t program_piece(const uint8_t *bytes, uint32_t end) {
+    uint32_t address = update.address + update.written, length = end - update.written;
+    uint32_t status = flash_program(address, bytes, length);
+    if (store.length) return status;
+    if (status == FLASH_STATUS_WRITE_FAILED && flash.settings != FLASH_SAFEST_SETTINGS) {
+        flash_configure(FLASH_SAFEST_SETTINGS);
+        return flash_program(address, bytes, length);
+    }
+    bool completes_header = update.written < sizeof(struct header) && end >= sizeof(struct header);
+    if (status == FLASH_STATUS_OK && completes_header)
+        flash_tune(update.address, end,
+                   flash_port_crc(update.address + IMAGE_CHECKED_FROM, end - IMAGE_CHECKED_FROM));
+    return status;
+}
+
 SELDOM uint32_t store_write(uint32_t offset, const void *bytes, uint32_t length) {
     if (!update.length || offset > update.written) return FLASH_STATUS_OUT_OF_ORDER;
     if (length > update.length - offset) return FLASH_STATUS_OUT_OF_RANGE;
@@ -152,8 +169,7 @@ SELDOM uint32_t store_write(uint32_t offset, const void *bytes, uint32_t length)
         update.magic[update.written++] = *next++;
 
     uint32_t status = erase_up_to(end);
-    if (status == FLASH_STATUS_OK)
-        status = flash_program(update.address + update.written, next, end - update.written);
+    if (status == FLASH_STATUS_OK) status = program_piece(next, end);
     update.written = end;
     return status == FLASH_STATUS_OK ? status : give_up(status);
 }

@@ -72,6 +72,24 @@ def test_power_lost_in_any_operation_leaves_the_old_model_or_the_new(part, histo
     assert outcomes[0] == OLD
 
 
+def test_the_first_model_is_written_nearly_as_fast_as_the_second():
+    board, cycles = board_with(), []
+    for seed in range(2):
+        started = board.port.cycles
+        assert board.update(image_of(20_000, seed)) == FlashStatus.OK
+        cycles.append(board.port.cycles - started)
+    assert cycles[0] < 1.5 * cycles[1]
+
+
+def test_the_first_model_arrives_even_if_its_first_piece_flattered_the_lines():
+    board = board_with()
+    assert board.call("store_begin", len(NEW), False) == FlashStatus.OK
+    assert board.call("store_write", 0, NEW, 512) == FlashStatus.OK
+    board.chip.state.open_lines = 0b1100
+    assert board.call("store_write", 0, NEW, len(NEW)) == FlashStatus.OK
+    assert (board.call("store_commit"), board.model) == (FlashStatus.OK, NEW)
+
+
 def test_an_update_after_a_cut_one_is_as_safe():
     board, chance = board_with(OLD), random.Random(0)
     outcomes = []
