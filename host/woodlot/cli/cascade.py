@@ -3,8 +3,11 @@
 import argparse
 from pathlib import Path
 
+from woodlot_hw.boards import BOARDS
+
 from .. import compiler
 from ..errors import Error
+from ..image.capacity import shortfalls
 from ..learn.haar import HaarCascade
 from .detect import size
 from .output import add_json_option, check_outputs, report
@@ -64,6 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
     cascade = model.fit(arguments.positives, arguments.backgrounds).cascade_
     image = compiler.compile(model)
     image.save(output)
+    board = BOARDS["nexys4"].with_vision()
+    misfits = shortfalls(image, board.config.engine, board.model_bytes)
     figures = {
         "image": str(output),
         "xml": str(xml),
@@ -71,11 +76,15 @@ def run(arguments: argparse.Namespace) -> None:
         "stages": len(cascade.stages),
         "trees": image.trees,
         "hit_rate": float(model.predict(arguments.positives).mean()),
+        "false_alarm": model.false_alarm_,
+        "fits": not misfits,
     }
     lines = {
         "image": f"{output}, and {xml} for OpenCV",
         "window": f"{cascade.width} x {cascade.height}",
         "stages": f"{figures['stages']}, with {image.trees:,} trees",
         "hit rate": f"{figures['hit_rate']:.1%} of the positives that it was trained on",
+        "false alarms": f"{100 * model.false_alarm_:.3g}% of the backgrounds' windows",
+        "nexys4 --vision": f"does not fit: {'; '.join(misfits)}" if misfits else "fits",
     }
     report(arguments, figures, lines)

@@ -1,8 +1,11 @@
 """Training cascades, on the faces that scikit-image ships."""
 
 import json
+import re
+import shutil
 import struct
 import threading
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -124,6 +127,33 @@ def test_the_command_trains_alike_from_a_folder_and_from_a_vec_file(tmp_path, ca
     assert woodlot.compile(tmp_path / "a.xml") == woodlot.Image.load(tmp_path / "a.wlot")
 
 
+def test_the_command_says_when_a_cascade_is_weak_or_too_tall(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for folder, pictures in (("faces", FACES), ("backgrounds", BACKGROUNDS)):
+        (tmp_path / folder).mkdir()
+        for number, picture in enumerate(pictures):
+            cv2.imwrite(f"{folder}/{number}.png", picture)
+    weak = "--stages 1 --features 50 --max-trees 2 --min-hit-rate 0.9 --max-false-alarm 0.01"
+    assert main(f"cascade faces backgrounds -o a.wlot --window 12x40 {weak}".split()) == 0
+    summary, log = capsys.readouterr()
+    assert log.index("40 rows does not fit the board") < log.index("stage 1:")
+    assert "does not fit: the model needs 40 rows" in summary
+    assert "above the target" in log
+    # The stage's negatives are a sample of the same windows.
+    on_negatives = float(re.search(r"and ([\d.]+)% of", log)[1])
+    assert float(re.search(r"([\d.]+)% of the back", summary)[1]) == pytest.approx(
+        on_negatives, 0.2
+    )
+
+
+def test_a_file_that_is_no_checkpoint_is_neither_replaced_nor_to_be_deleted(tmp_path):
+    path = Path(shutil.copy(cv2.data.haarcascades + "haarcascade_eye.xml", tmp_path))
+    before = path.read_bytes()
+    with pytest.raises(woodlot.ModelError, match=r"not a checkpoint.*: name another file$"):
+        trained(checkpoint=path)
+    assert path.read_bytes() == before
+
+
 @pytest.mark.parametrize(
     ("settings", "positives", "backgrounds", "cause"),
     [
@@ -132,6 +162,7 @@ def test_the_command_trains_alike_from_a_folder_and_from_a_vec_file(tmp_path, ca
         ({"window": (100, 100)}, FACES, BACKGROUNDS, "from 3 to 64"),
         ({"kinds": ("round",)}, FACES, BACKGROUNDS, "kinds"),
         ({}, [], BACKGROUNDS, "no positives"),
+        ({"max_trees": 1, "min_hit_rate": 1}, FACES, list(FACES), "stage 1 rejects none"),
         ({}, FACES * 0, BACKGROUNDS, "too flat"),
         ({}, FACES / 255, BACKGROUNDS, "uint8"),
         ({}, FACES, [], "backgrounds are too few"),

@@ -12,6 +12,8 @@ from ...errors import ModelError
 from ...features.haar.cascade import Cascade
 from ...files import write_whole
 
+_MARK = "Written by woodlot, in training"
+
 
 class Checkpoint:
     """A file that only the same training may resume from, or replace.
@@ -22,17 +24,23 @@ class Checkpoint:
     def __init__(self, path: str | os.PathLike[str], training: tuple[Any, ...]) -> None:
         digest = hashlib.sha256(b"".join(np.asarray(part).tobytes() for part in training))
         self._path = Path(path)
-        self._mark = f"Written by woodlot, in training {digest.hexdigest()[:16]}."
+        self._mark = f"{_MARK} {digest.hexdigest()[:16]}."
 
     def load(self, most_stages: int) -> Cascade | None:
         """The stages so far, or None if there is no file yet."""
         if not self._path.exists():
             return None
+        text = self._path.read_bytes()
+        if _MARK.encode() not in text:
+            raise ModelError(
+                f"{self._path} is not a checkpoint of woodlot's, and training would overwrite it:"
+                " name another file"
+            )
         cascade = read_cascade(self._path)
-        if self._mark.encode() not in self._path.read_bytes():
+        if self._mark.encode() not in text:
             raise ModelError(
                 f"{self._path} was trained on other photographs or with other settings:"
-                " delete it to start again, or name another file"
+                " name another file, or move it away to start again"
             )
         if len(cascade.stages) > most_stages:
             raise ModelError(

@@ -21,12 +21,13 @@ from .checkpoint import Checkpoint
 from .examples import Backgrounds, gather_backgrounds, to_patches, with_jitter
 from .mining import mine, survivors
 from .patches import Patches
-from .settings import candidates, check_settings, stage_settings
+from .settings import candidates, check_settings, stage_settings, window_misfit
 
 #: A stage keeps a byte for each feature and patch.
 _MOST_BYTES = 1 << 32
 #: Fewer negatives than this would only be learnt by heart.
 _LEAST_NEGATIVES = 20
+_REMEDY = "raise max_trees, or lower min_hit_rate"
 
 
 class HaarCascade(BaseEstimator):
@@ -35,8 +36,8 @@ class HaarCascade(BaseEstimator):
     Parameters
     ----------
     n_stages
-        The most stages. There are fewer if the backgrounds run out of false alarms, or if their
-        share falls to ``final_false_alarm``.
+        The most stages. There are fewer if the backgrounds run out of false alarms, if their
+        share falls to ``final_false_alarm``, or if a stage can reject none of them.
     min_hit_rate, max_false_alarm
         Each stage keeps this share of its positives, and grows until it passes at most that share
         of its negatives or has ``max_trees``.
@@ -61,6 +62,8 @@ class HaarCascade(BaseEstimator):
     ----------
     cascade_
         The stages.
+    false_alarm_
+        The share of the backgrounds' windows that pass them all.
     """
 
     def __init__(
@@ -125,6 +128,8 @@ class HaarCascade(BaseEstimator):
         objects = with_jitter(objects, self.n_jittered, self.random_state)
         height, width = objects.shape[1:]
         shapes = candidates(self.kinds, width, height)
+        if misfit := window_misfit(shapes, height):
+            self._say(f"note: {misfit}")
         scenery = gather_backgrounds(backgrounds, width, height)
         cascade, checkpoint = Cascade(width, height, ()), None
         if self.checkpoint:
@@ -146,12 +151,27 @@ class HaarCascade(BaseEstimator):
                     drawn = random.permutation(shapes)[: self.n_features]
                     kept = objects[survivors(so_far, objects)]
                     boosted = self._booster(kept, negatives, drawn, threads).boost(advance)
+                if boosted.false_alarm == 1:
+                    useless = f"stage {number} rejects none of its negatives: {_REMEDY}"
+                    if not cascade.stages:
+                        raise ModelError(useless)
+                    self._say(f"stopping: {useless}")
+                    break
                 cascade = Cascade(width, height, (*cascade.stages, boosted.stage))
                 if checkpoint:
                     checkpoint.save(cascade)
                 self._describe(number, boosted, len(kept), len(negatives))
+            self.false_alarm_ = self._false_alarm(quantise(cascade), scenery, threads)
         self.cascade_ = cascade
         return self
+
+    def _false_alarm(
+        self, cascade: Quantised, backgrounds: Backgrounds, threads: Executor
+    ) -> float:
+        random = np.random.default_rng(self.random_state)
+        mined = mine(cascade, backgrounds.photos, _LEAST_NEGATIVES, random, threads)
+        passes = survivors(cascade, backgrounds.patches)
+        return float((mined.hits + passes.sum()) / (mined.windows + len(passes)))
 
     def _negatives(
         self,
@@ -171,8 +191,10 @@ class HaarCascade(BaseEstimator):
                 raise DataError("the backgrounds are too few, too flat or smaller than the window")
             self._say("stopping: the backgrounds hold too few false alarms for another stage")
             return negatives[:0]
-        if not is_first and 0 < mined.false_alarm <= self.final_false_alarm:
-            self._say(f"stopping: {mined.false_alarm:.2g} of the backgrounds' windows pass")
+        if not is_first and 0 < mined.hits <= self.final_false_alarm * mined.windows:
+            self._say(
+                f"stopping: {mined.hits / mined.windows:.2g} of the backgrounds' windows pass"
+            )
             return negatives[:0]
         return negatives
 
@@ -199,6 +221,8 @@ class HaarCascade(BaseEstimator):
             f"stage {number}: {len(boosted.stage.trees)} trees pass {boosted.hit_rate:.2%} of"
             f" {objects:,} positives and {boosted.false_alarm:.1%} of {negatives:,} negatives"
         )
+        if boosted.false_alarm > self.max_false_alarm:
+            self._say(f"note: that is above the target of {self.max_false_alarm:.1%}: {_REMEDY}")
 
     def _say(self, line: str) -> None:
         if self.verbose:

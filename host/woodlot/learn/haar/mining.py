@@ -26,10 +26,11 @@ _SIZES = Search(scale_factor=1.25)
 
 
 class Mined(NamedTuple):
-    """Negatives, and the share of the windows tried that passed."""
+    """Negatives, and how many windows passed of how many that were tried."""
 
     patches: NDArray[np.uint8]
-    false_alarm: float
+    hits: int
+    windows: int
 
 
 def survivors(cascade: Quantised, patches: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -66,7 +67,7 @@ def mine(
             hits, windows = hits + passed, windows + tried
         if sum(map(len, found)) >= wanted:
             break
-    return Mined(random.permutation(np.concatenate(found))[:wanted], hits / max(windows, 1))
+    return Mined(random.permutation(np.concatenate(found))[:wanted], hits, windows)
 
 
 def _search(

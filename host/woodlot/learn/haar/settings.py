@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.cascades import MAX_RECTANGLE
+from woodlot_hw.format.cascades import MAX_HEIGHT, MAX_RECTANGLE, MAX_TILTED_HEIGHT, Shape
 from woodlot_hw.format.nodes import MAX_OUTPUTS
+from woodlot_hw.format.records import pick
 
 from ...errors import ModelError
 from ...features.haar.shapes import KINDS, every_shape
@@ -58,3 +59,14 @@ def candidates(kinds: tuple[str, ...] | None, width: int, height: int) -> NDArra
     if not len(shapes):
         raise ModelError(f"no feature of these kinds fits in a window of {width} x {height}")
     return shapes[pixels_in(shapes) <= MAX_RECTANGLE]
+
+
+def window_misfit(shapes: NDArray[np.int64], height: int) -> str | None:
+    """Why a cascade of these shapes will not run on the detector, if its window is to blame."""
+    rows = MAX_TILTED_HEIGHT if pick(Shape, "tilted", shapes).any() else MAX_HEIGHT
+    if height <= rows:
+        return None
+    return (
+        f"a window of {height} rows does not fit the board, whose detector takes {rows}:"
+        " only OpenCV and the golden model will run this cascade"
+    )
