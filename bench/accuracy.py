@@ -121,7 +121,7 @@ def rejection(arguments: argparse.Namespace) -> Iterator[list[str]]:
         for label in np.unique(y):
             model = GestureForest(reject=True, n_jobs=-1).fit(take(X, y != label), y[y != label])
             answers, known = model.predict(unseen), truth != label
-            is_none = answers == model.classes_[-1]
+            is_none = answers == model.answers_[-1]
             rows.append([is_none[~known], is_none[known], (answers == truth)[known]])
             yield [str(label), *(f"{100 * part.mean():.1f}" for part in rows[-1])]
         means = np.mean([[part.mean() for part in row] for row in rows], axis=0)

@@ -19,8 +19,8 @@ def compile_gestures(model: GestureForest) -> Image:
         "kind": "gestures",
         "source": "GestureForest",
         "features": model.channel_names_,
-        "labels": model.classes_.tolist(),
-        "label_type": model.classes_.dtype.str,
+        "labels": model.answers_.tolist(),
+        "label_type": model.answers_.dtype.str,
         "link": "share",
         "error_bound": 0.0,
     }

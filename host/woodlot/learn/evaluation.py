@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from woodlot_hw.progress import progress
 
 from ..errors import DataError
-from .folds import Mask, folds_by_class, folds_by_person, known_people, take
+from ..features.recordings import gather
+from .folds import Mask, folds_apart, folds_by_class, folds_by_person, known_people, take
 from .gestures import GestureForest
+from .repeats import Repeats, find_repeats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +36,7 @@ class Plan:
 class Evaluation:
     """What models answered for recordings that they had not seen."""
 
+    #: The plan as it was carried out.
     plan: Plan
     #: The model's labels, then any that occur only in the test split.
     labels: list[Any]
@@ -67,25 +70,24 @@ def plan_evaluation(
         raise DataError("every recording is marked as a test, so there is nothing to train on")
     if skip:
         return Plan(method="none", description="not asked for", training=training, folds=[])
-    plan = _choose(y, subjects, training, leave_one_person_out)
-    unseen = sorted(
-        {str(label) for fold in plan.folds for label in set(y[fold]) - set(y[training & ~fold])}
-    )
-    if not unseen:
-        return plan
-    caveat = f"some recordings of {', '.join(unseen)} count as wrong: none was left to train on"
-    return replace(plan, caveats=(*plan.caveats, caveat))
+    return _choose(y, subjects, training, leave_one_person_out)
 
 
 def evaluate(
     model: GestureForest, plan: Plan, X: Any, y: NDArray[Any], subjects: NDArray[Any] | None = None
 ) -> Evaluation:
-    """Carry out a plan with the settings of ``model``, which is fitted on ``plan.training``."""
-    labels = list(dict.fromkeys([*model.classes_.tolist(), *np.unique(y).tolist()]))
+    """Carry out a plan with the settings of ``model``, which is fitted on ``plan.training``.
+
+    No model is tested on a recording that copies or overlaps one that it trained on.
+    """
+    tests: list[tuple[Mask, Mask]] = []
+    if plan.folds:
+        plan, tests = _kept_apart(plan, y, find_repeats(gather(X, names=model.channel_names_)))
+    labels = list(dict.fromkeys([*model.answers_.tolist(), *np.unique(y).tolist()]))
     places = {label: place for place, label in enumerate(labels)}
     truths = np.array([places[label] for label in y.tolist()])
     answers = np.full(len(y), -1)
-    jobs = (delayed(_answer)(model, plan.training, fold, X, y, subjects) for fold in plan.folds)
+    jobs = (delayed(_answer)(model, plan, *test, X, y, subjects) for test in tests)
     with progress("evaluating", len(plan.folds)) as advance:
         results = Parallel(model.n_jobs, prefer="threads", return_as="generator")(jobs)
         for fold, predictions in zip(plan.folds, results, strict=True):
@@ -101,11 +103,33 @@ def evaluate(
     return Evaluation(plan=plan, labels=labels, confusion=confusion, by_person=by_person)
 
 
+def _kept_apart(
+    plan: Plan, y: NDArray[Any], repeats: Repeats
+) -> tuple[Plan, list[tuple[Mask, Mask]]]:
+    """The plan as the repeats allow it; and what each model trains on, with its fold."""
+    folds, caveats = plan.folds, list(plan.caveats)
+    if plan.method == "cross-validation":
+        folds = folds_by_class(y, originals=repeats.originals)
+    tests = folds_apart(y, folds, plan.training, repeats)
+    if not tests:
+        description = "the recordings copy or overlap one another too much to hold any out"
+        return replace(plan, method="none", description=description, folds=[]), []
+    if copies := np.count_nonzero(repeats.originals != np.arange(len(y))):
+        caveats.append(f"{copies:,} recordings are copies, and no model was tested on what it knew")
+    elif any((plan.training & ~fold & ~rest).any() for rest, fold in tests):
+        caveats.append("recordings overlap, and no model trained on those that overlap its test")
+    if unseen := {str(label) for rest, fold in tests for label in set(y[fold]) - set(y[rest])}:
+        names = ", ".join(sorted(unseen))
+        caveats.append(f"some recordings of {names} count as wrong: none was left to train on")
+    if len(tests) < len(folds):
+        caveats.append(f"only {len(tests)} of the {len(folds)} folds left enough to train on")
+    return replace(plan, folds=[fold for _, fold in tests], caveats=tuple(caveats)), tests
+
+
 def _answer(
-    model: GestureForest, training: Mask, fold: Mask, X: Any, y: Any, subjects: Any
+    model: GestureForest, plan: Plan, rest: Mask, fold: Mask, X: Any, y: Any, subjects: Any
 ) -> NDArray[Any]:
-    if (training & fold).any():
-        rest = training & ~fold
+    if (rest != plan.training).any():
         model = GestureForest(**model.get_params()).set_params(n_jobs=None, verbose=False)
         model.fit(take(X, rest), y[rest], take(subjects, rest))
     return model.predict(take(X, fold))

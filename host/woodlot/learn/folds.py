@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .repeats import Repeats
+
 Mask = NDArray[np.bool_]
 
 #: The subject of a recording by nobody known.
@@ -50,16 +52,27 @@ def folds_by_person(
     return folds
 
 
-def folds_by_class(y: NDArray[Any], interleaved: bool = False) -> list[Mask]:
+def folds_by_class(
+    y: NDArray[Any], interleaved: bool = False, originals: NDArray[np.intp] | None = None
+) -> list[Mask]:
     """Folds that each hold a third of every class; none if there are too few recordings.
 
     Neighbours are often alike or even overlap, so a third is one run of recordings, unless
-    ``interleaved``. A class's only recording is never held out.
+    ``interleaved``. A class's only recording is never held out. A copy goes with its original.
     """
-    numbers = np.full(len(y), -1)
+    numbers, everyone = np.full(len(y), -1), np.arange(len(y))
+    originals = everyone if originals is None else originals
     for label in np.unique(y):
-        rows = np.flatnonzero(y == label)
+        rows = np.flatnonzero((y == label) & (originals == everyone))
         if len(rows) > 1:
             places = np.arange(len(rows))
             numbers[rows] = places % FOLDS if interleaved else places * FOLDS // len(rows)
-    return [numbers == number for number in range(FOLDS) if number in numbers]
+    return [numbers[originals] == number for number in range(FOLDS) if number in numbers]
+
+
+def folds_apart(
+    y: NDArray[Any], folds: list[Mask], training: Mask, repeats: Repeats
+) -> list[tuple[Mask, Mask]]:
+    """What may be trained on without giving a fold away, and the fold, if two classes are left."""
+    tests = [(training & ~repeats.around(fold), fold) for fold in folds]
+    return [(rest, fold) for rest, fold in tests if len(np.unique(y[rest])) > 1]

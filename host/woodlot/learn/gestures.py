@@ -101,7 +101,9 @@ class GestureForest(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_
-        The sorted labels, then ``none_label`` if rejection is on.
+        The sorted labels.
+    answers_
+        What ``predict`` may answer: ``classes_``, then ``none_label`` if rejection is on.
     channel_names_, scaling_, aligner_, trees_, biases_
         What goes into the image.
     heat_
@@ -166,7 +168,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
         if readings > MAX_READINGS:
             raise DataError(f"there are {readings:,} channels; the limit is {MAX_READINGS:,}")
         guides = guide_indices(self.guides, readings, names)
-        folds = calibration_folds(classes, groups) if self.reject else []
+        tests = calibration_folds(recordings, classes, groups) if self.reject else []
         rng = np.random.default_rng(check_random_state(self.random_state).randint(_UNLIMITED))
 
         scaling = Scaling.fit(recordings, int(self.n_frames))
@@ -174,37 +176,41 @@ class GestureForest(ClassifierMixin, BaseEstimator):
         kept = choose_channels(codes, classes, guides)
         scaling, codes = scaling.keep(kept), codes.take(kept, axis=2)
         guides = np.searchsorted(kept, guides).tolist()
-        steps = len(labels) + sum(len(np.unique(classes[~fold])) for fold in folds)
+        steps = len(labels) + sum(len(np.unique(classes[rest])) for rest, _ in tests)
         bar = progress("training", steps) if self.verbose else nullcontext(lambda _: None)
         with bar as advance:
             grow = partial(self._grow, zeros=scaling.zeros, guides=guides, rng=rng, advance=advance)
             aligner, trees = grow(codes, classes)
             unseen = [
-                count_votes(*grow(codes[~fold], classes[~fold]), codes[fold], len(labels))
-                for fold in folds
+                count_votes(*grow(codes[rest], classes[rest]), codes[fold], len(labels))
+                for rest, fold in tests
             ]
         self.biases_ = np.zeros(len(outputs), np.int64)
         if self.reject:
             self.biases_[-1] = rejection_bias(np.concatenate(unseen), self.reject)
         self.heat_ = measure_heat(aligner, trees, codes, classes)
         self.scaling_, self.aligner_, self.trees_ = scaling, aligner, trees
-        self.classes_, self.channel_names_, self.n_features_in_ = outputs, names, readings
+        self.classes_, self.answers_ = labels, outputs
+        self.channel_names_, self.n_features_in_ = names, readings
         return self
 
     def votes(self, X: Any) -> NDArray[np.int64]:
-        """The (recordings, classes) scores, exactly as the hardware sums them."""
+        """The (recordings, answers) scores, exactly as the hardware sums them."""
         check_is_fitted(self)
         codes = self.scaling_.encode(X, self.channel_names_)
-        return count_votes(self.aligner_, self.trees_, codes, len(self.classes_)) + self.biases_
+        return count_votes(self.aligner_, self.trees_, codes, len(self.answers_)) + self.biases_
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each recording."""
         winners = self.votes(X).argmax(axis=1)
-        return self.classes_[winners]
+        return self.answers_[winners]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each class's share of the votes, or equal shares if no tree voted."""
-        return decode({"link": "share"}, self.votes(X))
+        """Each class's share of the votes, or equal shares if no tree voted.
+
+        "None" is no class, and has no column: scikit-learn's scorers need one for each label.
+        """
+        return decode({"link": "share"}, self.votes(X)[:, : len(self.classes_)])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError, ModelError
-from .folds import Mask, folds_by_class, folds_by_person
+from ..features.recordings import Recordings
+from .folds import Mask, folds_apart, folds_by_class, folds_by_person
+from .repeats import find_repeats
 
 #: The share of genuine gestures that ``reject=True`` gives up.
 DEFAULT_SHARE = 0.04
@@ -29,16 +31,26 @@ def with_none(labels: NDArray[Any], none_label: Any) -> NDArray[Any]:
     return np.array([*labels.tolist(), none_label])
 
 
-def calibration_folds(classes: NDArray[np.intp], groups: Any) -> list[Mask]:
-    """What to hold out, to see the scores of unseen gestures: people if possible."""
+def calibration_folds(
+    recordings: Recordings, classes: NDArray[np.intp], groups: Any
+) -> list[tuple[Mask, Mask]]:
+    """What to train on and to hold out, to see unseen gestures' scores: people if possible."""
     people = None if groups is None else np.asarray(groups)
     if people is not None and people.shape != classes.shape:
         raise DataError(f"there are {len(classes)} recordings, but groups of shape {people.shape}")
-    everything = np.ones(len(classes), np.bool_)
-    by_person = folds_by_person(classes, people, everything)
-    if folds := by_person or folds_by_class(classes, interleaved=True):
-        return folds
-    raise DataError("calibrating rejection takes more than one recording of a gesture")
+    everything, repeats = np.ones(len(classes), np.bool_), find_repeats(recordings)
+    folds = folds_by_person(classes, people, everything)
+    if not folds:
+        folds = folds_by_class(classes, interleaved=True, originals=repeats.originals)
+        # Between interleaved windows that overlap, nothing would be left to train on.
+        if any((repeats.around(fold) != fold).any() for fold in folds):
+            folds = folds_by_class(classes, originals=repeats.originals)
+    if tests := folds_apart(classes, folds, everything, repeats):
+        return tests
+    raise DataError(
+        "calibrating rejection takes more than one recording of a gesture, "
+        "not counting those that copy or overlap one another"
+    )
 
 
 def rejection_bias(votes: NDArray[np.int64], share: float | bool) -> int:

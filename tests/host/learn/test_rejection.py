@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from gestures import exercises, waves
+from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from woodlot import DataError, GestureForest, ModelError
 
@@ -22,8 +23,8 @@ def test_about_the_share_asked_for_is_lost_on_unseen_people():
 
 def test_it_is_off_unless_asked_for():
     X, y = waves()
-    assert GestureForest(2).fit(X, y).classes_.tolist() == [0, 1, 2]
-    assert GestureForest(2, reject=True).fit(X, y).classes_.tolist() == [0, 1, 2, -1]
+    assert GestureForest(2).fit(X, y).answers_.tolist() == [0, 1, 2]
+    assert GestureForest(2, reject=True).fit(X, y).answers_.tolist() == [0, 1, 2, -1]
 
 
 def test_the_answer_for_no_gesture_cannot_be_a_gestures_name():
@@ -31,9 +32,28 @@ def test_the_answer_for_no_gesture_cannot_be_a_gestures_name():
     labels = np.array(["none", "wave"])[y]
     with pytest.raises(ModelError, match="already called 'none'"):
         GestureForest(2, reject=True).fit(X, labels)
-    assert GestureForest(2, reject=True, none_label="?").fit(X, labels).classes_[-1] == "?"
+    assert GestureForest(2, reject=True, none_label="?").fit(X, labels).answers_[-1] == "?"
 
 
 def test_calibration_needs_something_to_hold_out():
     with pytest.raises(DataError, match="more than one recording"):
         GestureForest(2, reject=True).fit(*waves(each=1))
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2], ["push", "pull", "wave"], ["push", "wave"]], ids=str)
+def test_scikit_learn_finds_each_gestures_probability_in_its_own_column(labels):
+    X, y = waves(len(labels))
+    y, model = np.array(labels)[y], GestureForest(3, reject=True, augment=0)
+    shares = cross_val_predict(model, X, y, cv=2, method="predict_proba")
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+    assert (np.unique(y)[shares.argmax(axis=1)] == y).mean() > 0.9
+    assert cross_val_score(model, X, y, cv=2, scoring="roc_auc_ovr").min() > 0.9
+
+
+def test_copies_do_not_raise_the_bar_for_new_recordings():
+    (X, y, _), (unseen, _, _) = exercises()
+    X, y = X[::25], y[::25]
+    model = GestureForest(10, reject=0.1, augment=0)
+    once = (model.fit(X, y).predict(unseen) == "none").mean()
+    thrice = model.fit([x for x in X for _ in range(3)], y.repeat(3)).predict(unseen)
+    assert (thrice == "none").mean() < once + 0.15
