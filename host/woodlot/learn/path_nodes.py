@@ -71,7 +71,7 @@ class PathNodeForestRegressor(RegressorMixin, BaseEstimator):
     max_bytes
         Limit the leaves of each tree, so that the image takes at most this many bytes.
 
-    The other parameters are ``RandomForestRegressor``'s.
+    The other parameters mean what they do in ``RandomForestRegressor``.
 
     Attributes
     ----------
