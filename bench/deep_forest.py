@@ -91,7 +91,7 @@ def on_the_soc(seed: int, rows: int) -> dict[str, Any]:
         "layers": len(model.layers_),
         "trees": image.trees,
         "bytes": len(bytes(image)),
-        "floating_point": model.score(X_test, y_test),
+        "estimator": model.score(X_test, y_test),
         "golden": np.mean(labels == y_test),
     }
     if seed == 0:

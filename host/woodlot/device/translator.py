@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from woodlot_hw.format.image import Section
 
 from ..errors import ImageError, ModelError
+from ..features.images import flat_images
 from ..features.links import LINKS, decode
 from ..image import Image
 from ..image.cascades import is_cascade
@@ -49,6 +50,8 @@ class Translator:
 
     def codes(self, X: Any) -> NDArray[np.uint16]:
         """The engine's inputs for recordings or rows: (samples, inputs)."""
+        if self.image.about.get("source") == "DeepForestClassifier":
+            X = flat_images(X)
         codes = self._encoder.encode(X, names=self.image.about.get("features"))
         inputs = self.image.header.inputs
         if codes.size != len(codes) * inputs:

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.methods import LEVELS, TOP_CODE
+from woodlot_hw.format.methods import LEVELS, SHARE_BITS, TOP_CODE
+
+#: The shares in a level.
+LEVEL = (1 << SHARE_BITS) // LEVELS
+
+
+def to_levels(shares: NDArray[Any]) -> NDArray[np.int64]:
+    """The nearest level to each share."""
+    return ((shares + LEVEL // 2) // LEVEL).astype(np.int64)
 
 
 def level_codes(levels: NDArray[Any], earlier: Any = 0, count: int = 0) -> NDArray[np.uint8]:

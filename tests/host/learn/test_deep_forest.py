@@ -21,6 +21,40 @@ def test_it_passes_scikit_learns_checks():
     check_estimator(DeepForestClassifier(4, cv=2, max_layers=2, random_state=0), on_skip=None)
 
 
+def assert_the_device_agrees(model, rows):
+    with woodlot.connect("golden") as device:
+        device.load(woodlot.compile(model))
+        assert np.array_equal(device.predict_proba(rows), model.predict_proba(rows))
+        assert np.array_equal(device.predict(rows), model.predict(rows))
+
+
+@pytest.mark.parametrize("settings", [{}, ORIGINAL, {"windows": [4]}], ids=str)
+def test_a_device_gives_the_very_same_probabilities_after_several_layers(settings):
+    rows, labels = make_classification(1500, 8, n_informative=5, n_classes=4, random_state=0)
+    model = DeepForestClassifier(**SMALL, **settings, min_layers=3, max_layers=3)
+    assert_the_device_agrees(model.fit(rows[:300], labels[:300]), rows)
+
+
+def test_a_regression_too_steep_for_sixteen_bits_still_runs():
+    labels = np.arange(4000) % 2
+    model = DeepForestClassifier(**SMALL).fit(labels[:, None], labels)
+    assert model.layers_[0].regression.weights.max() == 2**15 - 1
+    assert model.score(labels[:, None], labels) == 1
+    assert_the_device_agrees(model, [[0], [1]])
+
+
+def test_images_need_not_be_flattened():
+    images = load_digits().images[:500]
+    model = DeepForestClassifier(**SMALL, input_shape=(8, 8), max_layers=1)
+    flat = model.fit(X, Y).predict_proba(X)
+    assert np.array_equal(model.fit(images, Y).predict_proba(list(images)), flat)
+    assert_the_device_agrees(model, images)
+    with pytest.raises(woodlot.DataError, match=r"need input_shape=\(4, 16\)"):
+        model.predict(X.reshape(-1, 4, 16))
+    with pytest.raises(woodlot.DataError, match=r"need input_shape=\(8, 8\)"):
+        DeepForestClassifier(**SMALL).fit(images, Y)
+
+
 def test_a_split_is_as_good_as_scikit_learns():
     chance = np.random.default_rng(0)
     for _ in range(20):

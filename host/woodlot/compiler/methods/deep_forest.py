@@ -7,27 +7,24 @@ import numpy as np
 
 from woodlot_hw.format import methods, records
 from woodlot_hw.format.image import Section
-from woodlot_hw.format.methods import EXPONENT_BITS, ROW_CODES, SHARE_BITS, TOP_CODE
+from woodlot_hw.format.methods import ROW_CODES, SHARE_BITS
 from woodlot_hw.format.nodes import MAX_TREES, WORD_BYTES
 
 from ...errors import ModelError
+from ...features.powers import powers
 from ...image import Image
 from ...image.plans import MAX_LAYERS, regression_records
 from ...learn import DeepForestClassifier
-from ...learn.deep.cascade import Regression
+from ...learn.deep.regression import Regression
 from ...learn.deep.thinning import least_words
-from ...learn.deep.trees import Tree
+from ...learn.deep.trees import Tree, whole_shares
 from ..forest import NO_CHILD, Forest
 from ..packer import pack
-from .parts import check_flash, describe, powers, ranks_among
-
-#: What a layer's weights add up to.
-_WHOLE_WEIGHT = 1 << 15
-_TOP_WEIGHT, _TOP_SUM = (1 << 15) - 1, 1 << 30
+from .parts import check_flash, describe, ranks_among
 
 
 def compile_deep_forest(model: DeepForestClassifier) -> Image:
-    """The trees compare the estimator's own codes; leaves and the regression are rounded."""
+    """The image computes the very integers that the estimator does."""
     trees = [tree for forest in model.forests_ for tree in forest]
     check_flash(model, WORD_BYTES * sum(map(least_words, trees)))
     classes, inputs = len(model.classes_), model.n_features_in_
@@ -68,27 +65,22 @@ def _plan(model: DeepForestClassifier) -> Iterator[bytes]:
         yield records.pack(methods.Scan, forests=forests, positions=positions, size=size)
         yield scan.windows.astype("<u2").tobytes()
     for layer in model.layers_:
-        fields, regression = ({}, b"") if layer.regression is None else _rounded(layer.regression)
+        fields, regression = ({}, b"") if layer.regression is None else _records(layer.regression)
         yield records.pack(
             methods.Layer,
             forests=list(islice(groups, len(layer.forests))),
-            weights=np.rint(layer.weights * _WHOLE_WEIGHT).astype(int).tolist(),
+            weights=layer.whole_weights.tolist(),
             **fields,
         )
         yield regression
 
 
-def _rounded(regression: Regression) -> tuple[dict[str, int], bytes]:
-    """A layer's fields about its regression, and the records, as finely as they can be held."""
-    weights, biases = (part * np.log2(np.e) * (1 << EXPONENT_BITS) for part in regression)
-    reach = np.abs(biases) + np.abs(weights).sum(axis=1) * TOP_CODE
-    room = min(_TOP_WEIGHT / max(np.abs(weights).max(), 1), _TOP_SUM / max(reach.max(), 1))
-    if room < 1:
-        raise ModelError("the regression's weights are too large to hold: set logistic=False")
-    shift = int(np.log2(room))
-    rounded = np.zeros(len(biases), regression_records(weights.shape[1]))
-    rounded["bias"], rounded["weights"] = np.rint(biases * 2**shift), np.rint(weights * 2**shift)
-    return {"columns": weights.shape[1], "shift": shift}, rounded.tobytes()
+def _records(regression: Regression) -> tuple[dict[str, int], bytes]:
+    """A layer's fields about its regression, and a record for each class."""
+    classes, columns = regression.weights.shape
+    table = np.zeros(classes, regression_records(columns))
+    table["bias"], table["weights"] = regression.biases, regression.weights
+    return {"columns": columns, "shift": regression.shift}, table.tobytes()
 
 
 def _forest(trees: list[Tree], columns: int, classes: int) -> Forest:
@@ -110,6 +102,6 @@ def _forest(trees: list[Tree], columns: int, classes: int) -> Forest:
         heat=np.concatenate([tree.heat for tree in trees]),
         term_starts=np.concatenate([[0], np.cumsum(terms)]),
         term_outputs=np.concatenate([tree.term_classes for tree in trees]),
-        term_values=np.maximum(np.rint(shares * (1 << SHARE_BITS)), 1).astype(np.int64),
+        term_values=whole_shares(shares).astype(np.int64),
         vote_shift=SHARE_BITS,
     )

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from woodlot_hw.format.methods import POWERS
 from woodlot_hw.format.ranks import NO_RANK
 from woodlot_hw.format.store import AREA_LIMIT, DEFAULT_AREA_START
 
@@ -44,11 +43,6 @@ def ranks_among(edges: Sequence[NDArray[np.float32]]) -> Ranks:
         refuses_missing=True,
         conventions=Conventions(),
     )
-
-
-def powers() -> NDArray[np.uint16]:
-    """The table of powers of two."""
-    return np.rint(0xFFFF * np.exp2(-np.arange(POWERS) / 16)).astype("<u2")
 
 
 def check_flash(model: Any, least_bytes: int) -> None:

@@ -22,13 +22,14 @@ from woodlot_hw.format.methods import (
 
 from ...errors import ModelError
 from ...features.limbs import to_codes
+from ...features.powers import powers
 from ...image import Image
 from ...image.plans import as_dtype, vector_records
 from ...learn import PoseSVM
 from ...learn.checks import check_size
 from ..forest import Forest
 from ..packer import pack
-from .parts import describe, powers
+from .parts import describe
 
 _TOP_COEFFICIENT = (1 << 15) - 1
 _RATE_BITS = 32

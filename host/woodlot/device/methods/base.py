@@ -1,18 +1,15 @@
-"""What the methods share: passes over groups of trees, and powers of two."""
+"""What the methods share: passes over groups of trees."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from woodlot_hw.forest.ports import Schedule
 from woodlot_hw.format.image import Section
-from woodlot_hw.format.methods import EXPONENT_BITS
 
-from ...features.alignment import wide
 from ...image import Image
 from ...image.plans import PlanReader, require
 from ..interpreter import Interpreter, Outcome
@@ -94,12 +91,3 @@ class Twin(ABC):
 
 def _batches(codes: Codes) -> list[Codes]:
     return np.split(codes, range(_BATCH, len(codes), _BATCH))
-
-
-@register_jitable
-def power(table: NDArray[np.uint16], exponents: Any) -> Any:
-    """Two to the power of minus an exponent, or of many, between two entries of the table."""
-    in_table = exponents < 16 << EXPONENT_BITS
-    entries = (exponents >> 8) * in_table
-    upper, lower = wide(table[entries]), wide(table[entries + 1])
-    return (upper - ((upper - lower) * (exponents & 0xFF) >> 8)) * in_table

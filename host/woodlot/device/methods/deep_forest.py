@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from woodlot_hw.format.image import Section
 from woodlot_hw.format.methods import (
     LAYER_FORESTS,
-    LEVELS,
     POWERS,
     ROW_CODES,
     SCAN_FORESTS,
@@ -21,15 +20,15 @@ from woodlot_hw.format.methods import (
 from woodlot_hw.format.nodes import Leaf, PlainColumn, Split, Vote
 from woodlot_hw.format.records import pick
 
-from ...features.levels import Appendix, level_codes
+from ...features.levels import LEVEL, Appendix, level_codes, to_levels
+from ...features.powers import softmax_shares
 from ...image.paths import Paths
 from ...image.plans import MAX_LAYERS, PlanReader, regression_records, require
 from ...image.words import is_jump, is_split
-from .base import Codes, Cost, Numbers, Pass, Twin, power
+from .base import Codes, Cost, Numbers, Pass, Twin
 
-_LEVEL = (1 << SHARE_BITS) // LEVELS
 #: Rounding can take a share past one, but not as far as another level.
-_TOP_SHARE = (1 << SHARE_BITS) + _LEVEL // 2 - 1
+_TOP_SHARE = (1 << SHARE_BITS) + LEVEL // 2 - 1
 _OVERFLOWS = "its sums are too large for the firmware"
 #: Cycles to move a code into the row, and to make a share and then a code of a sum.
 _CODE, _SHARE = 40, 120
@@ -111,7 +110,7 @@ class DeepForest(Twin):
 
     def _scores(self, codes: Codes, make_pass: Pass) -> Numbers:
         scanned = [
-            level_codes(_levels(make_pass(trees, codes[:, window]) // len(trees)))
+            level_codes(to_levels(make_pass(trees, codes[:, window]) // len(trees)))
             for scan in self._scans
             for window in scan.windows
             for trees in scan.forests
@@ -122,15 +121,14 @@ class DeepForest(Twin):
             shares = [make_pass(trees, rows) // len(trees) for trees in layer.forests]
             if len(layer.regression):
                 shares.append(self._softmax(layer, rows))
-            rows = np.hstack([base, appendix.after(_levels(np.hstack(shares)))])
+            rows = np.hstack([base, appendix.after(to_levels(np.hstack(shares)))])
         return np.tensordot(self._layers[-1].weights, shares, 1)
 
     def _softmax(self, layer: _Layer, rows: NDArray[Any]) -> Numbers:
         # The firmware reads only the low byte, which is the whole of any sound code.
         codes = rows.astype(np.int64) & TOP_CODE
         sums = codes @ layer.regression["weights"].T + layer.regression["bias"]
-        powers = power(self._powers, (sums.max(axis=1, keepdims=True) - sums) >> layer.shift)
-        return (powers << SHARE_BITS) // powers.sum(axis=1, keepdims=True)
+        return softmax_shares(self._powers, sums, layer.shift)
 
     def cost(self) -> Cost:
         """In the worst case, no code has a hexadecimal digit that is zero."""
@@ -143,7 +141,3 @@ class DeepForest(Twin):
         fixed = moved * _CODE + shares * _SHARE + logits * _SOFTMAX
         fixed += weights // self.image.outline.outputs * _COLUMN
         return Cost(fixed + weights * _WEIGHT, fixed + weights * _SLOWEST_WEIGHT, passes)
-
-
-def _levels(shares: Numbers) -> Numbers:
-    return (shares + _LEVEL // 2) // _LEVEL

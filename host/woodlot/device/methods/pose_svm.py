@@ -17,8 +17,9 @@ from woodlot_hw.format.methods import (
 from woodlot_hw.format.nodes import MISSING
 
 from ...features.alignment import wide
+from ...features.powers import power
 from ...image.plans import PlanReader, require, vector_records
-from .base import Codes, Cost, Numbers, Pass, Twin, power
+from .base import Codes, Cost, Numbers, Pass, Twin
 
 #: Cycles to read the tables, once, to begin a machine, and for a vector's kernel.
 _TABLES, _MACHINE, _KERNEL = 56_000, 1500, 1050

@@ -19,12 +19,14 @@ from woodlot_hw.format.nodes import MAX_COLUMNS
 from woodlot_hw.progress import progress
 
 from ...errors import DataError, ModelError
-from ...features.levels import Appendix
+from ...features.images import flat_images
+from ...features.levels import Appendix, to_levels
+from ...features.links import decode
 from ..checks import check_size, encode_labels
 from ..sizes import EDGE_BYTES, overhead_bytes
 from .binning import bin_edges, to_codes
 from .cascade import Layer, fit_layer
-from .forests import Codes, Floats, Forest, Trainer, to_levels
+from .forests import Codes, Floats, Forest, Trainer, probability_levels
 from .scanning import Scan, fit_scan, important_in_the_middle, place_windows, window_sizes
 from .thinning import thin
 
@@ -51,7 +53,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         A node with fewer rows is a leaf.
     input_shape
         ``(length,)`` or ``(height, width)``, if a row is a sequence or an image. Its features then
-        share their bins and are never reordered.
+        share their bins and are never reordered. Images may be given flat, or as a 3-D array.
     windows
         The sizes (for an image, the sides) to scan with; None for no scanning. ``"auto"`` takes a
         half and three quarters of an image's side, and a 4th, 8th and 16th of a sequence or of a
@@ -140,12 +142,12 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
 
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from (samples, features) rows."""
+        """Learn from (samples, features) rows, or from images of ``input_shape``."""
         # A fit that fails must not leave the earlier trees with the new features.
         self.__dict__.pop("layers_", None)
         if self.min_layers > self.max_layers:
             raise ModelError(f"min_layers={self.min_layers} exceeds max_layers={self.max_layers}")
-        X, y = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
+        X, y = validate_data(self, self._rows(X), y, dtype=np.float32, ensure_min_samples=2)
         check_classification_targets(y)
         self.classes_, labels = encode_labels(y, len(y))
         check_size(len(self.classes_), 0)
@@ -171,15 +173,16 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """The last layer's weighted probabilities."""
+        """The last layer's weighted probabilities, exactly as a device gives them."""
         check_is_fitted(self, "layers_")
-        codes = to_codes(validate_data(self, X, dtype=np.float32, reset=False), self.edges_)
+        X = validate_data(self, self._rows(X), dtype=np.float32, reset=False)
+        codes = to_codes(X, self.edges_)
         classes, appendix = len(self.classes_), Appendix(self.differences_)
         rows = base = np.hstack([codes, *(scan.transform(codes, classes) for scan in self.scans_)])
         for layer in self.layers_:
             shares = layer.transform(rows, classes)
             rows = np.hstack([base, appendix.after(to_levels(shares).reshape(len(base), -1))])
-        return self.layers_[-1].weights @ shares
+        return decode({"link": "share"}, self.layers_[-1].whole_weights @ shares)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row."""
@@ -191,6 +194,9 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
         """Every forest, in the order in which a prediction uses them."""
         stages: list[Scan | Layer] = [*self.scans_, *self.layers_]
         return [forest for stage in stages for forest in stage.forests]
+
+    def _rows(self, X: Any) -> Any:
+        return flat_images(X, () if self.input_shape is None else self.input_shape)
 
     def _fit_within(self, trainer: Trainer, codes: Codes, labels: Codes) -> list[Layer]:
         """Fit scans and layers, with ever smaller trees until they keep to ``max_bytes``."""
@@ -243,6 +249,7 @@ class DeepForestClassifier(ClassifierMixin, BaseEstimator):
                 best = len(layers) - 1
             if layer.accuracy == 1 and len(layers) >= self.min_layers:
                 break
-            rows = np.hstack([base, appendix.after(to_levels(unseen).reshape(len(base), -1))])
+            levels = probability_levels(unseen).reshape(len(base), -1)
+            rows = np.hstack([base, appendix.after(levels)])
         self.layer_accuracies_ = np.array([layer.accuracy for layer in layers])
         return layers[: best + 1]

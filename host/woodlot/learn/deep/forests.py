@@ -7,27 +7,33 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from woodlot_hw.format.methods import LEVELS
+from woodlot_hw.format.methods import SHARE_BITS
 
+from ...features.levels import to_levels
 from .trees import Tree, add_votes, grow
 
 Codes = NDArray[np.uint8]
 Floats = NDArray[np.float64]
+Numbers = NDArray[np.int64]
 #: The trees of all folds, taking turns, so that any first few are a fair sample of them.
 Forest = list[Tree]
 
 
-def probabilities(forest: Forest, rows: Codes, classes: int) -> Floats:
-    """The mean of the trees' leaves."""
+def shares(forest: Forest, rows: Codes, classes: int) -> Numbers:
+    """The mean of the trees' leaves, exactly as a device has it."""
+    return _votes(forest, rows, classes, whole=True).astype(np.int64) // len(forest)
+
+
+def probability_levels(probabilities: Floats) -> Numbers:
+    """The levels of the out-of-fold probabilities, which no device ever computes."""
+    return to_levels(probabilities * (1 << SHARE_BITS))
+
+
+def _votes(forest: Forest, rows: Codes, classes: int, *, whole: bool) -> Floats:
     votes, rows = np.zeros((len(rows), classes)), np.ascontiguousarray(rows)
     for tree in forest:
-        add_votes(tree, rows, votes)
-    return votes / len(forest)
-
-
-def to_levels(shares: Floats) -> NDArray[np.int64]:
-    """Probabilities as whole numbers, rounded as the device rounds them."""
-    return (shares * LEVELS + 0.5).astype(np.int64)
+        add_votes(tree, rows, votes, whole)
+    return votes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +70,7 @@ class Trainer:
         def fit(at_random: bool, held: Any, seeds: Any) -> tuple[Forest, Floats]:
             training = np.flatnonzero(~held & chosen)
             forest = self.grow(columns, labels, training, at_random, seeds)[0]
-            return forest, probabilities(forest, rows[held], self.classes)
+            return forest, _votes(forest, rows[held], self.classes, whole=False) / len(forest)
 
         results = self.parallel(
             delayed(fit)(bool(number % 2), held, self._seeds(trees))
@@ -75,8 +81,8 @@ class Trainer:
         for number in range(forests):
             own = results[number * len(parts) : (number + 1) * len(parts)]
             fitted.append([forest[n] for n in range(trees) for forest, _ in own])
-            for held, (_, shares) in zip(parts, own, strict=True):
-                unseen[held, number] = shares
+            for held, (_, probabilities) in zip(parts, own, strict=True):
+                unseen[held, number] = probabilities
         return fitted, unseen
 
     def importances(self, rows: Codes, labels: Codes, *, forests: int, trees: int) -> Floats:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from woodlot_hw.format.methods import SCAN_FORESTS
 
 from ...errors import ModelError
-from ...features.levels import level_codes
-from .forests import Codes, Forest, Trainer, probabilities, to_levels
+from ...features.levels import level_codes, to_levels
+from .forests import Codes, Forest, Trainer, probability_levels, shares
 
 #: The paper's.
 _FOLDS = 3
@@ -32,8 +32,8 @@ class Scan:
     def transform(self, codes: Codes, classes: int) -> Codes:
         """The (samples, positions x forests x classes) codes that the cascade reads."""
         rows = codes[:, self.windows].reshape(-1, self.windows.shape[1])
-        shares = np.hstack([probabilities(forest, rows, classes) for forest in self.forests])
-        return level_codes(to_levels(shares)).reshape(len(codes), -1)
+        found = np.hstack([shares(forest, rows, classes) for forest in self.forests])
+        return level_codes(to_levels(found)).reshape(len(codes), -1)
 
 
 def window_sizes(
@@ -90,7 +90,7 @@ def fit_scan(
         trees=trees,
         chosen=chosen,
     )
-    return Scan(windows, forests), level_codes(to_levels(unseen)).reshape(len(codes), -1)
+    return Scan(windows, forests), level_codes(probability_levels(unseen)).reshape(len(codes), -1)
 
 
 def _are_sizes(numbers: Sequence[Any], most: int) -> bool:

@@ -4,14 +4,15 @@ A deep forest has thousands of trees. scikit-learn's keep a float64 per class at
 comes to gigabytes a layer, and they sort at every split; with 8-bit codes neither is needed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from woodlot_hw.format.methods import TOP_CODE
+from woodlot_hw.format.methods import SHARE_BITS, TOP_CODE
 
 from ..cuts import partition
 
@@ -181,9 +182,15 @@ def _best_cut(
     return best - squares / total, cut
 
 
+@register_jitable
+def whole_shares(fractions: Any) -> Any:
+    """What a device adds for a leaf's terms."""
+    return np.maximum(np.rint(fractions * (1 << SHARE_BITS)), 1)
+
+
 @njit(cache=True, nogil=True)
-def add_votes(tree: Tree, rows: NDArray[np.uint8], votes: NDArray[np.float64]) -> None:
-    """Add each row's leaf to its (rows, classes) ``votes``."""
+def add_votes(tree: Tree, rows: NDArray[np.uint8], votes: NDArray[np.float64], whole: bool) -> None:
+    """Add each row's leaf to its (rows, classes) ``votes``, as fractions or as ``whole_shares``."""
     nodes, starts, kinds, shares = tree.nodes, tree.term_starts, tree.term_classes, tree.term_shares
     places = np.empty(_BLOCK, np.uint32)
     for top in range(0, len(rows), _BLOCK):
@@ -197,4 +204,4 @@ def add_votes(tree: Tree, rows: NDArray[np.uint8], votes: NDArray[np.float64]) -
                 places[n] = node.left + (rows[top + n, node.column] > node.threshold)
         for n in range(block):
             for term in range(starts[places[n]], starts[places[n] + 1]):
-                votes[top + n, kinds[term]] += shares[term]
+                votes[top + n, kinds[term]] += whole_shares(shares[term]) if whole else shares[term]
