@@ -43,6 +43,7 @@ _FLAGS = {
     "none_label": "--none-label",
 }
 _HELD_OUT_SHARE = 5
+_CONSTANTS = {"true": "True", "false": "False", "none": "None"}
 
 
 def train_kind(arguments: argparse.Namespace) -> None:
@@ -57,6 +58,11 @@ def train_kind(arguments: argparse.Namespace) -> None:
         data = read_data(arguments, "rows")
     if data.y is None:
         raise DataError("the rows have nothing to predict: name its column with --label")
+    if not is_classifier(model) and data.y.dtype.kind == "U":
+        raise DataError(
+            f"--kind {arguments.kind} predicts numbers, but the labels are text such as "
+            f"{str(data.y[0])!r}: pass --kind deep-forest, or another column with --label"
+        )
     X, y = with_names(data.X, data.channels), data.y
     training = np.ones(len(y), bool) if data.split is None else data.split != "test"
     _naming_faults(model.fit, X[training], y[training])
@@ -101,7 +107,7 @@ def _model(arguments: argparse.Namespace) -> Any:
         if name not in known:
             raise Error(f"{type(model).__name__} has no {name!r}; it has {', '.join(known)}")
         try:
-            settings[name] = ast.literal_eval(text)
+            settings[name] = ast.literal_eval(_CONSTANTS.get(text.lower(), text))
         except (ValueError, SyntaxError):
             settings[name] = text
     return model.set_params(**settings)

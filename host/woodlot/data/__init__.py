@@ -14,6 +14,7 @@ from ..keywords import checks_keywords
 from .arrays import ARRAY_SUFFIXES, read_arrays
 from .dataset import Dataset
 from .folders import find_sources
+from .layouts import chosen_files
 from .options import Options
 
 __all__ = ["Dataset", "Options", "read"]
@@ -32,7 +33,7 @@ def read(path: _Path | Iterable[_Path], **options: Any) -> Dataset:
     roots = _roots(path)
     notes: list[str] = []
     try:
-        sources = find_sources(roots, notes)
+        sources = chosen_files(find_sources(roots, notes), settings.layout, notes)
         plain = given.keys() <= {"kind", "features", "categories", "blank_lines"}
         lone = plain and len(roots) == 1 and roots[0].is_file()
         if lone and roots[0].suffix.lower() in ARRAY_SUFFIXES:

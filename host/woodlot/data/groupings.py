@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from .folders import Source
-from .layouts import NUMBERING, PERSON
+from .layouts import NUMBERING, crosses
 
 _MOST_RECORDINGS = 2000
 _SHAPE_PARTS = 6
@@ -37,7 +37,7 @@ def refuse_rival_gestures(
     """
     if gestures != [source.folders[-1] if source.folders else None for source in sources]:
         return
-    rivals = [rival for rival in _rivals(sources) if _crosses(rival.names, gestures)]
+    rivals = [rival for rival in _rivals(sources) if crosses(rival.names, gestures)]
     if not rivals:
         return
     some = np.random.default_rng(0).permutation(len(files))[:_MOST_RECORDINGS]
@@ -78,15 +78,6 @@ def _rivals(sources: Sequence[Source]) -> Iterator[_Rival]:
         are_words = all(len(name) > 1 and not re.search(r"\d", name) for name in names)
         layout = "{person}/" + "*/" * (depth - 1) + "{gesture}" + ending
         yield _Rival(names, layout, is_even=depth == 1 and are_words)
-
-
-def _crosses(names: list[str], gestures: list[str]) -> bool:
-    """Whether names could be gestures, and group the files in another way than ``gestures``."""
-    distinct = set(names)
-    if "" in distinct or all(map(PERSON.fullmatch, distinct)):
-        return False
-    pairs = len(set(zip(names, gestures, strict=True)))
-    return len(distinct) > 1 and pairs > max(len(distinct), len(set(gestures)))
 
 
 def _shape(recording: NDArray[Any]) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from .cells import identities
 from .dataset import Dataset, train_or_test
 from .folders import Source
 from .groupings import refuse_rival_gestures
-from .layouts import names_by_path, names_by_pattern, people_by_path
+from .layouts import names_by_path, names_by_pattern, people_by_path, unless_occasions
 from .options import Options
 from .roles import Roles
 from .table import Table
@@ -43,6 +43,8 @@ def labelled(
         gestures, people = names_by_path(sources, several)
         if gestures and not roles.label and getattr(samples, "ndim", 3) == 3:
             refuse_rival_gestures(sources, gestures, samples, firsts.file)
+    if not options.layout:
+        people = unless_occasions(people, firsts.notes)
     label = None if options.layout and gestures else roles.label
     labels = _per_sample(firsts, label, gestures, "labels")
     subjects = _per_sample(firsts, roles.person, people, "people")
@@ -79,5 +81,6 @@ def _per_sample(
     if codes.min() < 0:
         firsts.notes.append(f"read no {what}: {firsts.where(np.argmin(codes))} has no {name}")
         return None
-    firsts.notes.append(f"took {what} from {' and '.join(origins)}")
+    examples = "" if name else f": {listing(values.tolist(), 3)}"
+    firsts.notes.append(f"took {what} from {' and '.join(origins)}{examples}")
     return values[codes]

@@ -40,7 +40,7 @@ class Options:
     #: Columns to keep as text, exactly as written: ``NA`` is no gap there, and ``01`` no number.
     categories: Sequence[str] = ()
 
-    encoding: str = "utf-8-sig"
+    encoding: str = "utf-8"
     separator: str | None = None
     decimal: str | None = None
     #: The line that names the columns; 0 if none does.

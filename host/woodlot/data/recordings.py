@@ -14,11 +14,12 @@ from .boundaries import find_starts
 from .cells import identities
 from .dataset import Dataset, cut
 from .folders import Source
+from .label_codes import without_label_codes
 from .labels import labelled
 from .numbers import refuse_spoilt_numbers
 from .options import Options
 from .plain_tables import PLAIN_TABLE_ADVICE
-from .roles import Roles, is_paced
+from .roles import Roles, is_clock, is_paced
 from .table import SHORT_RUN, Starts, Table, changes, lengths
 
 #: Overlapping windows multiply a log; this bounds what they may grow to.
@@ -50,7 +51,13 @@ def to_recordings(
     aside = {name: column[rows] for name, column in table.columns.items() if name not in names}
     several = bool(np.median(np.bincount(table.file[spans[:, 0]])) > 1)
     samples, firsts = cut(frames[rows], sizes), table.take(spans[:, 0])
-    return labelled(samples, names, aside, firsts, roles, sources, options, several=several)
+    data = labelled(samples, names, aside, firsts, roles, sources, options, several=several)
+    return data if roles.chosen or _is_prepared(table) else without_label_codes(data)
+
+
+def _is_prepared(table: Table) -> bool:
+    """Whether the files are of a format whose columns are all channels."""
+    return table.paths[0].suffix.lower() in (".ts", ".arff", ".npz")
 
 
 def _spelt_alike(column: NDArray[Any], notes: list[str]) -> NDArray[Any]:
@@ -76,6 +83,11 @@ def _as_frames(
     _refuse_fragments(table, starts, roles, options)
     if frame:
         return radar.per_frame(table, starts, frame, names, options.gap)
+    if not roles.chosen and not _is_prepared(table):
+        clocks = [name for name in names if is_clock(name, table.columns[name], starts)]
+        if 0 < len(clocks) < len(names):
+            table.notes.append(f"took {listing(clocks)} for a clock; --columns can keep it")
+            names = [name for name in names if name not in clocks]
     return table, starts, names
 
 
@@ -108,8 +120,7 @@ def _first_is_clock(table: Table, names: list[str]) -> bool:
         return is_paced(steps, jitter=0.05 if np.any(column % 1) else 0.5)
 
     is_unnamed = len(names) > 1 and names[0] == "column 1"
-    may_have_clock = table.paths[0].suffix.lower() not in (".ts", ".arff", ".npz")
-    if not is_unnamed or not may_have_clock:
+    if not is_unnamed or _is_prepared(table):
         return False
     return paced(table.columns[names[0]]) and not paced(table.columns[names[1]])
 

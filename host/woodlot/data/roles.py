@@ -14,7 +14,7 @@ from ..names import is_numbered, key, match
 from .categories import category_columns
 from .cells import resembles_number
 from .options import Options
-from .table import Table, changes
+from .table import SHORT_RUN, Starts, Table, changes
 
 _NUMBER = "(id|no|nr|num|number|index|idx|name)?"
 _TIME_UNIT = "(s|ms|us|ns|secs?|seconds|millis(econds)?|micros(econds)?|nanos(econds)?|rel|abs|utc)"
@@ -22,7 +22,7 @@ _PATTERNS = {
     "label": "(gesture|class|activity)?label(s|name)?|(gesture|class|activity|target|exercise)"
     "(name|type)?",
     "label number": f"(label|gesture|class|activity){_NUMBER}",
-    "person": f"(person|subject|subj|user|participant|volunteer|performer){_NUMBER}",
+    "person": f"(person|subject|subj|user|participant|volunteer|performer|proband){_NUMBER}",
     "split": "split|set|subset|partition",
     "recording": f"(recording|record|rec|trial|repetition|rep|take|series|segment|instance|example"
     f"|attempt){_NUMBER}",
@@ -31,11 +31,11 @@ _PATTERNS = {
     "time": f"(unix|epoch|elapsed|rel|relative|system|device|sensor|host|logging|sample"
     "|up|boot|local|utc|gps|imu|event|packet|arrival|creation)?(time|timestamp|datetime|date)"
     f"(step|elapsed|fine|coarse|(since)?(boot|reboot|start))?{_TIME_UNIT}?"
-    f"|(seconds)?elapsed{_TIME_UNIT}?|seconds|millis(econds)?|micros(econds)?",
+    f"|(seconds)?elapsed{_TIME_UNIT}?|seconds|millis(econds)?|micros(econds)?|.*timestamp.*",
     # These also name temperatures and fingers, so their values must bear them out.
     "counter": f"(ts?|epoch?|ticks?|clock){_TIME_UNIT}?|ms|us|secs?|[in]|unnamed0|{_NUMBER}|counter"
     "|zeit|temps|tiempo|tempo|tijd|tid"
-    f"|(sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
+    f"|((logging)?sample|row|line|step|seq|sequence|packet|window){_NUMBER}(count|counter)?",
 }
 
 
@@ -125,6 +125,22 @@ def find_roles(table: Table, options: Options) -> Roles:
         rest=chosen or [name for name in free if name not in (*label, *splits)],
         chosen=bool(chosen),
     )
+
+
+def is_clock(name: str, column: NDArray[Any], starts: Starts) -> bool:
+    """Whether a column counts time or frames. ``starts`` marks each recording's first row.
+
+    Unless its name settles that, it must never fall within a recording, and either have "time" as a
+    word of its name or keep one pace through all recordings, which no measurement does.
+    """
+    role = named_role(name)
+    if role in ("time", "frame") or (role == "counter" and _counts(name, column)):
+        return True
+    steps = np.diff(column.astype(float))[~starts[1:]]
+    if len(steps) < 2 * SHORT_RUN or np.mean(steps < 0) > 0.01 or not steps.any():
+        return False
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    return "time" in map(str.lower, words) or is_paced(steps, jitter=0.25)
 
 
 def is_paced(steps: NDArray[Any], jitter: float = 0.5) -> bool:

@@ -1,7 +1,10 @@
 """A text file, its lines, and their cells."""
 
+import codecs
 import csv
 from pathlib import Path
+
+import webencodings
 
 from ..errors import DataError
 
@@ -14,17 +17,21 @@ _COMMENTS = ("#", "//", "%", "```")
 
 def read_text(path: Path, encoding: str) -> str:
     """The text of a file."""
-    advice = "pass --encoding with the file's own, such as cp1252 or utf-16"
+    advice = "pass --encoding with the file's own, such as cp1252 or utf-16-le"
     try:
-        text = path.read_text(encoding=encoding)
+        "a".encode(encoding)  # Refuses the codecs that are not for text, such as hex.
+        # A byte-order mark overrides the encoding.
+        stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        text, _ = webencodings.decode(path.read_bytes(), stated, errors="strict")
     except LookupError as error:
         raise DataError(f"{encoding!r} is not an encoding") from error
     except UnicodeError as error:
-        raise DataError(f"{path} is not {encoding.removesuffix('-sig')} text; {advice}") from error
+        raise DataError(f"{path} is not {encoding} text; {advice}") from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise DataError(f"{path}, line {line}: text has no NUL characters; remove it, or {advice}")
-    return text
+    return str(text)
 
 
 def split(line: str, separator: str) -> list[str]:

@@ -77,3 +77,13 @@ def test_a_table_that_holds_no_poses_trains_no_pose_svm(folder, capsys, data, ca
     Path("soils.csv").write_text("soil,depth,label\n" + "clay,1,wet\nloam,0,dry\n" * 2)
     assert main(f"train {data} -o m.wlot --kind pose-svm".split()) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_a_regressor_takes_settings_in_small_letters_but_no_labels_of_text(tmp_path, capsys):
+    rows = "".join(f"{n % 7},{n},{'ab'[n % 2]}\n" for n in range(30))
+    (tmp_path / "t.csv").write_text("a,size,label\n" + rows)
+    words = ["train", str(tmp_path / "t.csv"), "-o", str(tmp_path / "m.wlot"), "--jobs", "1"]
+    words += ["--kind", "path-node", "--trees", "3", "--set", "weighted=false"]
+    assert main(words) == 1
+    assert "predicts numbers, but the labels are text such as 'a'" in capsys.readouterr().err
+    assert main([*words, "--label", "size", "--columns", "a"]) == 0

@@ -148,3 +148,42 @@ def test_a_row_of_empty_cells_keeps_its_place_unless_the_table_has_labels(tmp_pa
 
 def test_the_numbers_that_pandas_names_columns_with_are_no_row_above_text(tmp_path):
     assert read_file(tmp_path, "0,1\nred,0.5\nblue,0.7\n").lines.tolist() == [2, 3]
+
+
+def with_column(tmp_path, name, value):
+    """Read four recordings of two gestures, with a column of ``value(recording, frame)``."""
+    rows = [
+        f"{n},{'ab'[n % 2]},{frame * 7 % 5},{value(n, frame)}\n"
+        for n in range(4)
+        for frame in range(12)
+    ]
+    return read_file(tmp_path, f"recording,label,ax,{name}\n" + "".join(rows))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("accelerometerTimestamp_sinceReboot(s)", lambda n, frame: 40 * n + frame / 12),
+        ("loggingSample(N)", lambda n, frame: 12 * n + frame),
+        ("Laufzeit", lambda n, frame: 900 * n + 20 * frame + frame % 2),
+        ("phoneTime", lambda n, frame: 9 * n + frame // 5),
+        ("activity_code", lambda n, frame: 3 + n % 2),
+    ],
+)
+def test_a_column_that_gives_the_label_away_is_no_channel(tmp_path, name, value):
+    data = with_column(tmp_path, name, value)
+    assert data.channels == ["ax"]
+    assert data.notes[1].startswith("left out") and name in data.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("position", lambda n, frame: frame**2),
+        ("position", lambda n, frame: frame * (1 + 2 * (n % 2))),
+        ("time_of_flight", lambda n, frame: abs(frame - 6)),
+        ("grip", lambda n, frame: n // 2),
+    ],
+)
+def test_a_measurement_that_only_rises_or_rests_is_a_channel(tmp_path, name, value):
+    assert with_column(tmp_path, name, value).channels == ["ax", name]

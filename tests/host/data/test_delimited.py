@@ -91,7 +91,7 @@ def test_a_channel_of_numbers_in_disguise_is_not_left_out_as_text(tmp_path, cell
         ("Wrist,left\na,b\n1,2\n3,4\n", r"line 1: .*--header", {"header": 2}, [1, 2]),
         ("0,1,2\n5,6,7\n8,9,1\n", r"line 1: .*--header", {"header": 0}, [0, 1, 2]),
         ("é,b\n1,2\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, [1, 2]),
-        ("a,b\n1,2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [1, 2]),
+        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, [1, 2]),
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(
@@ -178,3 +178,9 @@ def test_any_text_gives_samples_or_a_message(tmp_path_factory, pieces, kind):
 def test_a_space_after_a_comma_is_no_separator(tmp_path):
     assert read_file(tmp_path, "w, x\n1, 0.5\n, 0.25\n2, 1.5\n3, 2.5\n").channels == ["w", "x"]
     assert read_file(tmp_path, 'x, c\n1, NA\n2, "EU"\n').channels == ["x", "c"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
+def test_a_byte_order_mark_settles_the_encoding(tmp_path, encoding):
+    data = read_file(tmp_path, "\ufeffé\tb\r\n1\t2\r\n".encode(encoding))
+    assert (data.channels, data.X.tolist()) == (["é", "b"], [[1, 2]])

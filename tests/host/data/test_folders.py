@@ -182,3 +182,35 @@ def test_people_are_not_taken_for_gestures_and_the_suggested_layout_works(tmp_pa
 def test_a_sign_at_the_end_of_a_name_is_part_of_the_label(tmp_path):
     names = ["x+_1.csv", "x+_2.csv", "x-_1.csv", "x-_2.csv"]
     assert woodlot.read(one_each(tmp_path, names)).y.tolist() == ["x+", "x+", "x-", "x-"]
+
+
+def test_days_are_not_people_unless_the_layout_says_so(tmp_path):
+    one_each(tmp_path, [f"day{n}/{name}/1.csv" for n in (1, 2) for name in ("tap", "wave")])
+    assert woodlot.read(tmp_path).subjects is None
+    assert woodlot.read(tmp_path, layout="{person}/{gesture}/*").subjects[-1] == "day2"
+
+
+@pytest.mark.parametrize(
+    "folder", ["{}/2024-05-01_10-00-0{}", "{}/rec {}", "{}-2024-05-01_10-00-0{}"]
+)
+def test_a_phone_saves_a_folder_for_each_recording_and_a_file_for_each_sensor(tmp_path, folder):
+    labels = ["tap", "tap", "wave", "wave"]
+    places = [folder.format(label, n) for n, label in enumerate(labels)]
+    one_each(tmp_path, [f"{place}/Accelerometer.csv" for place in places])
+    assert woodlot.read(tmp_path).y.tolist() == labels
+    save(tmp_path, {f"{place}/Gyroscope.csv": table(TAKES[0]) for place in places})
+    for layout in (None, "{gesture}/**"):
+        with pytest.raises(DataError, match="sensors of one recording") as refusal:
+            woodlot.read(tmp_path, layout=layout)
+    data = woodlot.read(tmp_path, layout=str(refusal.value).split("'")[1])
+    assert_holds(data, TAKES)
+    assert data.y.tolist() == labels
+
+
+def test_a_persons_folder_of_named_recordings_is_not_taken_for_a_gesture(tmp_path):
+    places = ["ann/tap", "ann/wave", "bob/tap", "bob/wave"]
+    one_each(tmp_path, [f"{at} 2024-05-01 10-00-0{n}/Raw Data.csv" for n, at in enumerate(places)])
+    with pytest.raises(DataError, match="could be 'ann' or 'tap'") as refusal:
+        woodlot.read(tmp_path)
+    data = woodlot.read(tmp_path, layout=str(refusal.value).split("'")[-2])
+    assert data.y.tolist() == ["tap", "wave"] * 2
