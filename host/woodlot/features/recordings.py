@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
+from ..names import match
 
 _EXPECTED = "recordings must be a 3-D array, or a list of arrays of (frames, channels)"
 
@@ -35,12 +36,15 @@ def gather(X: Any, channels: int | None = None, names: Sequence[str] | None = No
 
     The columns of DataFrames, and of recordings from ``read``, are matched to ``names``.
     """
-    if isinstance(X, str | bytes) or not isinstance(X, Iterable) or hasattr(X, "columns"):
+    if hasattr(X, "columns"):
+        raise DataError(f"{_EXPECTED}, not {type(X).__name__}: for one recording, pass [df]")
+    if isinstance(X, str | bytes) or not isinstance(X, Iterable):
         raise DataError(f"{_EXPECTED}, not {type(X).__name__}")
     if isinstance(X, np.ndarray) and X.ndim != 3:
         is_list = X.ndim == 1 and (X.dtype == object or not X.size)
         if not is_list:
-            raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}")
+            remedy = ": for one recording, pass [array]" if X.ndim == 2 else ""
+            raise DataError(f"{_EXPECTED}, not an array of shape {X.shape}{remedy}")
     if isinstance(X, np.ndarray) and X.ndim == 3 and len(X):
         if names and hasattr(X, "in_order"):
             X = X.in_order(names, "the data")
@@ -71,9 +75,8 @@ def _checked(
     if names and hasattr(recording, "in_order"):
         recording = recording.in_order(names, f"recording {number}")
     elif names and (present := column_names([recording])) and present != list(names):
-        if missing := [name for name in names if name not in present]:
-            raise DataError(f"recording {number} lacks the channels {', '.join(missing)}")
-        recording = recording[list(names)]
+        places = match(names, present, f"recording {number}")
+        recording = recording[[present[place] for place in places]]
     array = _numbers(recording, f"recording {number}")
     if not array.size:
         raise DataError(f"recording {number} is empty")

@@ -19,9 +19,10 @@ from woodlot_hw.progress import progress
 from ..errors import DataError
 from ..features.alignment import Aligner
 from ..features.links import decode
-from ..features.recordings import column_names, gather
+from ..features.recordings import gather
 from ..features.scaling import Scaling
 from ..features.views import prepare
+from .channels import channels_of
 from .checks import check_settings, check_size, encode_labels, guide_indices
 from .columns import choose_channels, offered_columns
 from .forests import Planting
@@ -90,7 +91,8 @@ class GestureForest(ClassifierMixin, BaseEstimator):
     none_label
         By default "none", or -1 if the labels are numbers.
     channel_names
-        Kept in the image, so that columns can be matched by name. DataFrames bring their own.
+        Kept in the image, so that columns can be matched by name. DataFrames bring their own,
+        less any clocks, labels and ids.
     n_jobs
         Classes trained at once, through joblib. It never changes the result.
     random_state
@@ -157,9 +159,7 @@ class GestureForest(ClassifierMixin, BaseEstimator):
         ``groups`` says who made each recording. With it, rejection is calibrated on unseen people.
         """
         check_settings(self.get_params())
-        names = (
-            column_names(X) if self.channel_names is None else list(map(str, self.channel_names))
-        )
+        names = channels_of(X) if self.channel_names is None else list(map(str, self.channel_names))
         recordings = gather(X, len(names) if names else None, names)
         labels, classes = encode_labels(y, len(recordings.starts) - 1)
         outputs = with_none(labels, self.none_label) if self.reject else labels

@@ -70,7 +70,7 @@ def test_dataframe_columns_are_matched_by_name():
     X = np.random.default_rng(0).normal(size=(2, 9, 2))
     frames = [pd.DataFrame({"time": "noon", "b": x[:, 1], "a": x[:, 0]}) for x in X]
     assert (fitted(X).encode(frames, ["a", "b"]) == fitted(X).encode(X)).all()
-    with pytest.raises(DataError, match="recording 0 lacks the channels c"):
+    with pytest.raises(DataError, match="recording 0 has no column c"):
         fitted(X).encode(frames, ["a", "c"])
 
 

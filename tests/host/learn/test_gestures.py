@@ -77,6 +77,45 @@ def test_channels_that_share_a_name_are_taken_in_order():
     assert (named.votes(frames) == plain.votes(X)).all()
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("time", lambda rows, label: rows / 50),
+        ("stamp", lambda rows, label: pd.to_datetime(rows, unit="s")),
+        ("Timestamp", lambda rows, label: pd.to_datetime(rows, unit="s").astype(str)),
+        ("loggingSample(N)", lambda rows, label: rows),
+        ("label", lambda rows, label: label),
+    ],
+)
+def test_a_dataframes_clock_or_label_is_not_trained_on(name, values):
+    X, y = waves()
+    frames = [
+        pd.DataFrame(x, columns=list("xyz")).assign(**{name: values(99 * n + np.arange(len(x)), k)})
+        for n, (x, k) in enumerate(zip(X, y, strict=True))
+    ]
+    model = GestureForest(2).fit(frames, y)
+    assert model.channel_names_ == ["x", "y", "z"]
+    assert (model.votes(frames) == GestureForest(2).fit(X, y).votes(X)).all()
+    with pytest.raises(DataError, match="only clocks and labels"):
+        GestureForest(2).fit([frame[[name]] for frame in frames], y)
+
+
+def test_a_channel_that_is_asked_for_is_kept_whatever_its_name():
+    X, y = waves()
+    frames = [pd.DataFrame(x, columns=["time", "activity", "index"]) for x in X]
+    assert GestureForest(1).fit(frames, y).channel_names_ == ["activity", "index"]
+    assert GestureForest(1, channel_names=["time"]).fit(frames, y).channel_names_ == ["time"]
+
+
+def test_columns_match_whatever_their_case_and_a_lone_dataframe_gets_advice():
+    X, y = waves()
+    model = GestureForest(2, channel_names=["ax", "ay", "az"]).fit(X, y)
+    frames = [pd.DataFrame(x[:, ::-1], columns=["AZ", "Ay", "AX"]) for x in X]
+    assert (model.votes(frames) == model.votes(X)).all()
+    with pytest.raises(DataError, match=r"pass \[df\]"):
+        model.predict(frames[0])
+
+
 def test_a_tie_goes_to_the_first_class():
     X = np.ones((4, 6, 2))
     model = GestureForest(3, augment=0).fit(X, ["b", "b", "a", "a"])
