@@ -31,8 +31,6 @@ def template_plots(model: GestureForest, X: Any, y: NDArray[Any]) -> list[tuple[
     aligner, rows = model.aligner_, []
     for k, label in enumerate(model.classes_.tolist()):
         members = np.flatnonzero(y == label)
-        if not len(members):
-            continue
         chosen = [X[n] for n in members[:: -(-len(members) // _EXAMPLES)]]
         codes = model.scaling_.encode(chosen, model.channel_names_)
         recorded = guide_values(codes, aligner.weights, aligner.offsets)
