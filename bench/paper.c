@@ -113,7 +113,7 @@ static uint32_t serve(const struct request *request, struct reply *reply) {
     return sizeof *reply + sizeof outcome;
 }
 
-__attribute__((used)) static _Noreturn void run(void) {
+__attribute__((used)) _Noreturn void run_firmware(void) {
     REGISTERS[REGISTER_LAMPS] = LAMP_WORKING;
     for (uint32_t *word = zeroed_start; word < zeroed_end; word++) *word = 0;
     frames_start();
@@ -128,7 +128,7 @@ __attribute__((used)) static _Noreturn void run(void) {
     }
 }
 
-__attribute__((naked, section(".reset"))) void reset(void) {
+__attribute__((naked, used, section(".reset"))) void reset(void) {
     __asm__("la sp, stack_end\n"
-            "j run");
+            "j run_firmware");
 }
