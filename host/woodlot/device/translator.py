@@ -61,5 +61,6 @@ class Translator:
     def values(self, scores: Any) -> NDArray[np.float64]:
         """Probabilities, or a regressor's values, from (samples, outputs) scores."""
         if self.image.about["kind"] == "gestures" and self.image.words(Section.BIASES).any():
-            scores = scores[:, :-1]  # Only "none" has a bias, and it is no class.
+            # Only "none" has a bias, and it is no class.
+            return decode({"link": "share"}, scores[:, :-1])
         return decode(self.image.about, scores)
