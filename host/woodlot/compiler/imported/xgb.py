@@ -1,17 +1,18 @@
 """Describe XGBoost's models, from their saved form, so that XGBoost itself is not needed."""
 
 import json
+import struct
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import treelite
-import ubjson
 from numpy.typing import NDArray
 
 from ...errors import ModelError
 from ...features.conventions import Conventions, Vocabulary
+from . import ubjson
 from .categories import lower_sets
 from .floats import before
 from .source import Source, as_classifier, check_size
@@ -29,7 +30,7 @@ _LINKS = {name: link for link, names in _OBJECTIVES.items() for name in names.sp
 _CLASSIFYING = ("binary:logistic", "binary:hinge", "multi:softprob", "multi:softmax")
 #: XGBoost keeps a base probability this far from zero and one.
 _LEAST_PROBABILITY = np.float32(1e-6)
-_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, RecursionError, MemoryError)
+_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, RecursionError, struct.error)
 
 
 def describe_model(model: Any) -> Source:
@@ -53,7 +54,7 @@ def describe_saved(raw: bytes, name: str, *, ignore_wrapper: bool = False) -> So
     try:
         # UBJSON follows a brace with the type of the first key's length.
         is_json = raw[1:2] not in (b"L", b"l", b"I", b"U", b"i")
-        document = json.loads(raw) if is_json else ubjson.loadb(raw, no_bytes=True)
+        document = json.loads(raw) if is_json else ubjson.loads(raw)
         return _describe(document, raw, is_json, name, ignore_wrapper)
     except ModelError:
         raise
@@ -80,10 +81,10 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
         _check_sets(tree, name)
 
     encodings = forest.get("cats", {}).get("enc", [])
-    if encodings:
+    if len(encodings):
         # treelite refuses a model that names its categories, although its trees are no different.
         del forest["cats"]
-        raw, is_json = json.dumps(document).encode(), True
+        raw, is_json = json.dumps(document, default=np.ndarray.tolist).encode(), True
     load = treelite.frontend.from_xgboost_json if is_json else treelite.frontend.from_xgboost_ubjson
     with treelite_errors(name):
         trees, sets = gather(load(raw), count)
@@ -106,7 +107,7 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
             vocabularies=[
                 _vocabulary(feature, encoding)
                 for feature, encoding in enumerate(encodings)
-                if encoding["values"]
+                if len(encoding["values"])
             ],
         ),
     )
@@ -123,7 +124,7 @@ def _describe(document: Any, raw: bytes, is_json: bool, name: str, ignore_wrappe
 def _check_sets(tree: Any, name: str) -> None:
     """treelite reads a split's categories unchecked, even out of its arrays."""
     starts, sizes = tree.get("categories_segments", []), tree.get("categories_sizes", [])
-    for start, size in zip(starts, sizes, strict=True):
+    for start, size in zip(map(int, starts), map(int, sizes), strict=True):
         if not 0 <= start <= start + size <= len(tree["categories"]):
             raise ModelError(f"{name} is damaged: a split's categories are not there")
 
@@ -161,11 +162,11 @@ def _category_limits(_: NDArray[Any], codes: NDArray[np.int64]) -> tuple[Any, An
 
 
 def _vocabulary(feature: int, encoding: Any) -> Vocabulary:
-    values = encoding["values"]
+    values = np.asarray(encoding["values"])
     if "offsets" not in encoding:
-        return Vocabulary(feature=feature, categories=values)
+        return Vocabulary(feature=feature, categories=values.tolist())
     # XGBoost counts characters but keeps that many bytes, so text beyond ASCII loses its end.
-    text = np.array(values).astype(np.uint8).tobytes().decode(errors="ignore")
-    extents = list(pairwise(encoding["offsets"]))
+    text = values.astype(np.uint8).tobytes().decode(errors="ignore")
+    extents = list(pairwise(map(int, encoding["offsets"])))
     names = [text[start:end] for start, end in extents if end <= len(text)]
     return Vocabulary(feature=feature, categories=names, unnamed=len(extents) - len(names))
