@@ -16,9 +16,10 @@ from ..device import connect
 from ..device.linked import LinkedDevice
 from ..errors import DeviceError, Error
 from ..image import Image
+from ..image.rejection import none_output
 from ..stream import Frame, Gesture, Sensor, Trouble, Watch, listening_of
 from ..stream.logs import read_log
-from ..stream.section import none_output, readings_for
+from ..stream.section import readings_for
 from .log_cutting import activity_in, with_ending
 from .output import positive
 from .scope import Scope

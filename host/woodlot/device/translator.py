@@ -12,6 +12,7 @@ from ..features.images import flat_images
 from ..features.links import LINKS, decode
 from ..image import Image
 from ..image.cascades import is_cascade
+from ..image.rejection import none_output
 
 
 def _input_stage(image: Image) -> tuple[Any, int]:
@@ -60,7 +61,7 @@ class Translator:
 
     def values(self, scores: Any) -> NDArray[np.float64]:
         """Probabilities, or a regressor's values, from (samples, outputs) scores."""
-        if self.image.about["kind"] == "gestures" and self.image.words(Section.BIASES).any():
-            # Only "none" has a bias, and it is no class.
+        if self.image.about["kind"] == "gestures" and 0 < none_output(self.image) < scores.shape[1]:
+            # "None" is no class.
             return decode({"link": "share"}, scores[:, :-1])
         return decode(self.image.about, scores)

@@ -14,9 +14,10 @@ from ..device.translator import Translator
 from ..errors import DataError, ModelError
 from ..features.ultrasound import process
 from ..image import Image
+from ..image.rejection import none_output
 from .cutter import Calm, Cut, Cutter
 from .events import Gesture, Trouble
-from .section import listening_of, none_output, readings_for
+from .section import listening_of, readings_for
 
 #: In the order in which they are looked for.
 _ECHO_FAULTS = (Fault.ABSENT, Fault.CLIPPING, Fault.STUCK, Fault.OVERRUN)

@@ -5,20 +5,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from woodlot_hw.format import records
 from woodlot_hw.format.glyphs import glyphs
-from woodlot_hw.format.image import Group, Section
+from woodlot_hw.format.image import Section
 from woodlot_hw.format.stream import (
     DIGITS,
     HISTORY_CODES,
     MAX_OFFSET,
     MAX_READINGS,
     MAX_SHIFT,
-    NO_OUTPUT,
     StreamSettings,
 )
 
 from ..errors import DataError, ImageError, ModelError
 from ..features.scaling import Scaling
 from ..image import Image, assemble
+from ..image.rejection import none_output
 from .settings import CHANNELS, Listening, whole_readings
 
 _FACTS = ("needs", "inputs", "outputs", "trees", "decision_nodes")
@@ -54,12 +54,6 @@ def listening_of(image: Image) -> Listening | None:
 def displayed_names(image: Image) -> list[bytes]:
     """What the display shows for each output."""
     return [glyphs(f"{number}.{label}") for number, label in enumerate(image.about["labels"], 1)]
-
-
-def none_output(image: Image) -> int:
-    """The output that rejects a movement: the last, if it has no trees."""
-    groups = image.words(Section.GROUPS)
-    return NO_OUTPUT if records.pick(Group, "count", groups[-1]) else len(groups) - 1
 
 
 def readings_for(image: Image, frames: ArrayLike) -> NDArray[np.int16]:
