@@ -1,20 +1,16 @@
 """The golden model's quick way through every tree, for plain rows whose work nobody counts."""
 
-from typing import Any
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from woodlot_hw.format.nodes import MISSING
 
-from ..features.alignment import wide
+from ..features.alignment import unsigned, wide
 from .program import CELLS, COLUMN, LEFT, THRESHOLD, TO_LEAF, Program
 
 #: Rows that share a tree while it is in the cache, and rows that descend it side by side.
 _BLOCK, _ABREAST = 1024, 32
-#: An index that Numba need not check for being negative.
-_index: Any = np.uint64
 
 
 @njit(cache=True, nogil=True)
@@ -54,16 +50,18 @@ def _add_every_tree(program: Program, codes: NDArray[np.uint16], scores: NDArray
                     arrived = TO_LEAF
                     for row in range(rows):
                         at = wide(links[row]) & -CELLS
-                        value = codes[_index(first + row), cells[_index(at + COLUMN)]]
-                        link = cells[_index(at + LEFT + (value > cells[_index(at + THRESHOLD)]))]
+                        value = codes[unsigned(first + row), cells[unsigned(at + COLUMN)]]
+                        link = cells[
+                            unsigned(at + LEFT + (value > cells[unsigned(at + THRESHOLD)]))
+                        ]
                         links[row] = link
                         arrived &= wide(link)
                 unfinished = False
                 for row in range(rows):
                     link = links[row]
                     while link & TO_LEAF:
-                        node = _index(link // CELLS)
-                        scores[_index(first + row), outputs[node]] += values[node]
+                        node = unsigned(link // CELLS)
+                        scores[unsigned(first + row), outputs[node]] += values[node]
                         link = sequels[node]
                     links[row] = link if link else program.nothing
                     unfinished |= link != 0

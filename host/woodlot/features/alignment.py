@@ -11,6 +11,8 @@ from woodlot_hw.format.gestures import GUIDE_BITS, MIDDLE, WEIGHT_SHIFT
 
 #: Widens an array's element; in Numba, int() would keep its narrow unsigned type.
 wide: Any = np.int64
+#: An index that Numba need not check for being negative.
+unsigned: Any = np.uint64
 
 _UNREACHABLE = 1 << 30
 

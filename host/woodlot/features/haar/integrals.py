@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 from woodlot_hw.format.cascades import NORM_FRACTION_BITS, Shape
 from woodlot_hw.format.records import pick
 
+from ..alignment import unsigned
 from .shapes import CORNERS, corners
 
 #: A *probe* is a shape's corners, numbered as in a window's own sums of both kinds, and then these.
 WEIGHT, CHECKERED = CORNERS, CORNERS + 1
-#: An index that Numba need not check for being negative.
-unsigned: Any = np.uint64
 
 
 def probes(shapes: NDArray[np.int64], width: int) -> NDArray[np.int32]:

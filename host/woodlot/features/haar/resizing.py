@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from woodlot_hw.format.cascades import BLEND_BITS, PLACE_FRACTION_BITS
 
-from .integrals import unsigned
+from ..alignment import unsigned
 from .pyramid import Axis
 
 _WHOLE = 1 << BLEND_BITS

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from woodlot_hw.format.cascades import Shape
 from woodlot_hw.format.records import pick
 
+from ..alignment import unsigned
 from .cascade import END, Quantised
-from .integrals import CHECKERED, WEIGHT, fill_values, integrate, norm_at, probes, unsigned
+from .integrals import CHECKERED, WEIGHT, fill_values, integrate, norm_at, probes
 
 #: A split's row is its probe and then these. The last two are pairs, left first.
 _THRESHOLD, _SHIFT, _CHILDREN, _LOSSES = (CHECKERED + n for n in (1, 2, 3, 5))
