@@ -168,7 +168,7 @@ def test_no_sample_takes_longer_than_the_stated_worst_case(seed):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=8, derandomize=True, deadline=None, database=None)
+@settings(max_examples=8)
 @given(
     seed=st.integers(0, 2**16),
     classes=st.sampled_from([None, 2, 3, 9]),
